@@ -1,0 +1,1 @@
+"""Stores what the engine decides: policies, compactions, facts and the recall index."""

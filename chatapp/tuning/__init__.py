@@ -1,0 +1,1 @@
+"""Dashboards and replays in the admin."""
