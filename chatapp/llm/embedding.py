@@ -1,0 +1,104 @@
+"""The sentence embedder behind recall. Without one, recall goes by words alone."""
+
+import json
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from chatapp.llm import hub
+from compaction.inputs import Embedder
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 600
+_WEIGHTS = "onnx/model_quantized.onnx"
+_FILES = [_WEIGHTS, "config.json", "special_tokens_map.json", "tokenizer*.json"]
+_BATCH = 8
+# Far more than the model reads, but it spares the tokenizer a huge paste.
+_CHARACTERS = 4000
+
+
+class OnnxEmbedder:
+    def __init__(self, name: str) -> None:
+        folder = hub.fetch(name, _FILES)
+
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        self._width: int = json.loads((folder / "config.json").read_bytes())["hidden_size"]
+        alias = f"tidychat/{name}"
+        if all(known["model"] != alias for known in TextEmbedding.list_supported_models()):
+            TextEmbedding.add_custom_model(
+                alias,
+                pooling=PoolingType.MEAN,
+                normalization=True,
+                sources=ModelSource(hf=name),
+                dim=self._width,
+                model_file=_WEIGHTS,
+            )
+        self._model = TextEmbedding(
+            alias,
+            cache_dir=str(folder),
+            specific_model_path=str(folder),
+            threads=1,
+            enable_cpu_mem_arena=False,
+        )
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        import numpy as np
+
+        # A batch is padded to its longest text, so like lengths go together.
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        found = self._model.embed([texts[at][:_CHARACTERS] for at in order], batch_size=_BATCH)
+        vectors = np.empty((len(texts), self._width), dtype=np.float32)
+        for at, vector in zip(order, found, strict=True):
+            vectors[at] = vector
+        return vectors
+
+
+@dataclass
+class _Slot:
+    embedder: Embedder | None = None
+    problem: str = ""
+    retry_at: float = 0.0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+_slots: dict[str, _Slot] = {}
+
+
+def embedder() -> Embedder | None:
+    """The embedder, loaded (and the first time downloaded) if need be."""
+    name, slot = settings.EMBEDDING_MODEL, _slot()
+    with slot.lock:
+        if name and not slot.embedder and time.monotonic() >= slot.retry_at:
+            try:
+                slot.embedder, slot.problem = OnnxEmbedder(name), ""
+            except Exception as error:  # The hub, ONNX and the tokenizer share no error class.
+                slot.problem = f"The embedding model {name} could not be loaded: {error}"
+                slot.retry_at = time.monotonic() + RETRY_SECONDS
+                logger.warning("%s", slot.problem)
+    return slot.embedder
+
+
+def if_loaded() -> Embedder | None:
+    """The embedder if it is ready now. This never waits."""
+    return _slot().embedder
+
+
+def problem() -> str:
+    """Why this process has no embedder; empty if it has one, or has not tried yet."""
+    return _slot().problem if settings.EMBEDDING_MODEL else "TIDYCHAT_EMBEDDING_MODEL is empty."
+
+
+def _slot() -> _Slot:
+    return _slots.setdefault(settings.EMBEDDING_MODEL, _Slot())

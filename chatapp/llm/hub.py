@@ -1,0 +1,44 @@
+"""Finding a model's files: in a folder, in the Hugging Face cache, or on the hub."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+_REACH_SECONDS = 8
+
+
+def fetch(
+    name: str, patterns: list[str], on_progress: Callable[[float], None] = lambda fraction: None
+) -> Path:
+    """The folder that holds the model's files. It uses the network only for what is missing."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
+    except LocalEntryNotFoundError:
+        return _download(name, patterns, on_progress)
+
+
+def _download(name: str, patterns: list[str], on_progress: Callable[[float], None]) -> Path:
+    from huggingface_hub import model_info, snapshot_download
+    from huggingface_hub.utils import filter_repo_objects, tqdm
+
+    # The download's own first call has no timeout, and would hang behind a firewall.
+    files = model_info(name, files_metadata=True, timeout=_REACH_SECONDS).siblings or []
+    wanted = filter_repo_objects(files, allow_patterns=patterns, key=lambda file: file.rfilename)
+    size = sum(file.size or 0 for file in wanted)
+
+    class Progress(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})
+
+        def display(self, *args: Any, **options: Any) -> None:
+            if size and getattr(self, "unit", "") == "B":
+                on_progress(min(self.n / size, 1.0))
+
+    return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Progress))
