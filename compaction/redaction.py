@@ -1,0 +1,80 @@
+"""Taking the words of forgotten facts out of text that goes to a model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from compaction.memory import Fact
+
+REDACTED = "[forgotten]"
+
+# Scripts that put spaces between words. A phrase in any other may start and end anywhere.
+_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"
+_BETWEEN_WORDS = r"[\W_]{1,8}"
+_EDGES = " \t\r\n.,;:!?\"'“”‘’。，；：！？"
+_SAYS_NOTHING = {"yes", "no", "true", "false", "none"}
+_SHORT = 5
+# An echo changes the speaker ("you're allergic to nuts"), and keeps the rest.
+_SPEAKER = re.compile(
+    r"^(?:(?:i|we)(?:['’](?:m|re|ve|d|ll)| am| are| have)?|my|our) (?=\S+ \S)|^我们?的?(?=.{3})",
+    re.IGNORECASE,
+)
+# Or it repeats only what is particular: an address, a code or a name.
+_PARTICULAR = re.compile(
+    r"[\w.+-]{1,64}@[\w.-]+|\b(?=[\w-]{0,64}\d)\w[\w-]{3,}"
+    r"|(?<=[a-z,] )[A-Z][a-z]{2,}\b(?: [A-Z][a-z]+\b)*",
+    re.ASCII,
+)
+
+
+def redact(text: str, forgotten: Sequence[Fact]) -> str:
+    if not forgotten:
+        return text
+    return _pattern(tuple(forgotten)).sub(REDACTED, text)
+
+
+def redact_slice(text: str, start: int, end: int, forgotten: Sequence[Fact]) -> str:
+    """`text[start:end]`, redacted even where a phrase lies across one of its ends."""
+    if not forgotten:
+        return text[start:end]
+    reach = 2 * max(len(fact.quote) + len(fact.value) for fact in forgotten)
+    kept = []
+    for found in _pattern(tuple(forgotten)).finditer(text, max(0, start - reach), end + reach):
+        if found.end() > start and found.start() < end:
+            kept += [text[start : found.start()], REDACTED]
+            start = found.end()
+    return "".join([*kept, text[start:end]])
+
+
+@lru_cache(maxsize=256)
+def _pattern(forgotten: tuple[Fact, ...]) -> re.Pattern[str]:
+    phrases = {phrase for fact in forgotten for phrase in _phrases(fact)}
+    longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+    # The marker matches itself, so that redacting twice changes nothing more.
+    return re.compile(
+        "|".join([re.escape(REDACTED), *map(_expression, longest_first)]), re.IGNORECASE
+    )
+
+
+def _phrases(fact: Fact) -> Iterator[str]:
+    value = fact.value.strip(_EDGES)
+    whole = [fact.quote.strip(_EDGES), value]
+    for phrase in (*whole, _SPEAKER.sub("", value), *_PARTICULAR.findall(value)):
+        phrase = phrase.strip(_EDGES)
+        if len(phrase) > 1 and phrase.lower() not in _SAYS_NOTHING:
+            yield phrase
+
+
+def _expression(phrase: str) -> str:
+    if len(phrase) > _SHORT:
+        words = re.split(r"(?<=[^\W_])[\W_]{1,8}(?=[^\W_])", phrase)
+        body = _BETWEEN_WORDS.join(map(re.escape, words))
+    elif phrase.isalpha() and not phrase.islower() and len(phrase) < _SHORT:
+        body = f"(?-i:{re.escape(phrase)}|{re.escape(phrase.upper())})"  # "Will" is not "will".
+    else:
+        body = re.escape(phrase)
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+    if phrase.isdigit():  # 400 is no part of 2,400 or 400.5, but is of 400kg.
+        before, after = before + r"(?<!\d[.,])", r"(?![.,]?\d)"
+    return before + body + after
