@@ -33,12 +33,18 @@ def _download(name: str, patterns: list[str], on_progress: Callable[[float], Non
     wanted = filter_repo_objects(files, allow_patterns=patterns, key=lambda file: file.rfilename)
     size = sum(file.size or 0 for file in wanted)
 
+    shown = 0
+
     class Progress(tqdm):
+        """The download keeps two bars of bytes, received and written. The further one counts."""
+
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})
 
         def display(self, *args: Any, **options: Any) -> None:
-            if size and getattr(self, "unit", "") == "B":
-                on_progress(min(self.n / size, 1.0))
+            nonlocal shown
+            if size and self.unit == "B" and self.n > shown:
+                shown = self.n
+                on_progress(min(shown / size, 1.0))
 
     return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Progress))
