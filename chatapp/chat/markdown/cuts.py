@@ -32,7 +32,7 @@ def _cuts(tokens: list[Token], lines: list[str]) -> Iterator[Cut]:
         line = token.map[0]
         if token.level == 0:
             top = line
-            if line and not lines[line - 1].strip(" \t"):
+            if line and not lines[line - 1].strip(" \t\r"):
                 if line < writing or len(lines[line].lstrip()) >= _MARKER_CHARS:
                     yield Cut(line)
             # The line after a block's first can still turn it into a heading or a table.
@@ -41,6 +41,7 @@ def _cuts(tokens: list[Token], lines: list[str]) -> Iterator[Cut]:
         elif token.type == "list_item_open" and token.level == 1:
             if size > LONG_LIST_CHARS and top < line < writing:
                 yield Cut(line)
-        elif token.type == "tr_open" and token.level == 2:  # noqa: SIM102
-            if size > LONG_TABLE_CHARS and top + 2 < line < writing:
+        elif token.type == "tr_open" and token.level == 2:
+            long = size > LONG_TABLE_CHARS
+            if long and top + 2 < line < writing:
                 yield Cut(line, f"{lines[top]}\n{lines[top + 1]}\n")

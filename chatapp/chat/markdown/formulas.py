@@ -10,9 +10,11 @@ from .limits import MAX_FORMULA_CHARS
 _CLOSERS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)"}
 # Single dollars hug their formula and touch no word or number outside it, which rules out
 # "$5 and $10", "$5-$10", "US$5" and "$HOME/$USER".
-_DOLLARS = re.compile(r"(?<![A-Za-z0-9$])\$(?!\s)((?:\\.|[^\\$`\n])+)(?<!\s)\$(?![A-Za-z0-9${(])")
-# Within a sentence, `\[1\]` is an escaped bracket.
-_MATHEMATICAL = re.compile(r"[\\^_=+<>]")
+_DOLLARS = re.compile(
+    r"(?<![A-Za-z0-9$])\$(?![\s),，）])((?:\\.|[^\\$`\n])+)(?<!\s)\$(?![A-Za-z0-9${(])"
+)
+# Within a sentence, `\[1\]` is an escaped bracket and "$$ or $$$" rates a restaurant.
+_MATHEMATICAL = re.compile(r"[\\^_=+<>]|^[A-Za-z][\w()]*$")
 
 
 def inline(state: StateInline, silent: bool) -> bool:
@@ -26,7 +28,7 @@ def inline(state: StateInline, silent: bool) -> bool:
         latex, end = source[start + 2 : max(close, 0)], close + 2
         if not latex.strip("$ \n") or "`" in latex:
             return False
-        if opener == r"\[" and not _MATHEMATICAL.search(latex):
+        if opener != r"\(" and not _MATHEMATICAL.search(latex):
             return False
     elif match := _DOLLARS.match(source, start, limit):
         latex, end = match[1], match.end()

@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import NoReturn
 
 from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Token, _TokenType
 
 # The classes that prose.css colours; the first match wins.
@@ -41,6 +41,8 @@ CLASSES = {
     Token.Generic.Subheading: "function",
     Token.Generic.Prompt: "comment",
 }
+# Looking up any other name searches every installed package for a plug-in.
+LANGUAGES = {alias for _, aliases, *_ in get_all_lexers(plugins=False) for alias in aliases}
 
 
 @cache
@@ -54,6 +56,8 @@ def _lexer(language: str) -> Lexer:
 
 
 def _highlight(code: str, language: str) -> str | None:
+    if language not in LANGUAGES:
+        return None
     tokens = _lexer(language).get_tokens(f"{code}\n")  # Lexers expect whole lines.
     runs = [
         (name, "".join(text for _, text in run))

@@ -6,6 +6,7 @@ MAX_CHARS = 200_000
 MAX_PARAGRAPH_CHARS = 20_000
 MAX_DEPTH = 40  # A level of a list counts twice: the list and its item.
 MAX_TOKENS = 60_000  # A table cell is three.
+MAX_COLUMNS = 1_000
 MAX_LINK_CHARS = 200_000  # A reference can repeat one long address any number of times.
 MAX_FORMULA_CHARS = 4_000
 
@@ -13,6 +14,7 @@ MAX_FORMULA_CHARS = 4_000
 RENDER_SECONDS = 0.5
 HIGHLIGHT_SECONDS = 0.5
 FRAME_SECONDS = 0.025
+CATCH_UP_SECONDS = 0.1  # A page that joins in the middle of a reply.
 
 
 class TooComplex(Exception):

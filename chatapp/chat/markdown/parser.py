@@ -9,7 +9,15 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from . import emphasis, formulas
-from .limits import MAX_CHARS, MAX_DEPTH, MAX_PARAGRAPH_CHARS, MAX_TOKENS, Budget, TooComplex
+from .limits import (
+    MAX_CHARS,
+    MAX_COLUMNS,
+    MAX_DEPTH,
+    MAX_PARAGRAPH_CHARS,
+    MAX_TOKENS,
+    Budget,
+    TooComplex,
+)
 
 SCHEMES = {"http", "https", "mailto"}
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -30,8 +38,9 @@ class _Parser(MarkdownIt):
 
 
 def _guard_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    state.env["budget"].step()
-    if state.level > MAX_DEPTH or len(state.tokens) > MAX_TOKENS:
+    state.env["budget"].check()
+    columns = state.src.count("|", state.bMarks[start], state.eMarks[start])
+    if state.level > MAX_DEPTH or len(state.tokens) > MAX_TOKENS or columns > MAX_COLUMNS:
         raise TooComplex
     return False
 

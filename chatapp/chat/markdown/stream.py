@@ -11,7 +11,7 @@ from html import escape
 from markdown_it.token import Token
 
 from .cuts import last_cut
-from .limits import FRAME_SECONDS, Budget, TooComplex
+from .limits import CATCH_UP_SECONDS, FRAME_SECONDS, Budget, TooComplex
 from .markup import plain, to_html
 from .parser import parse
 
@@ -20,9 +20,11 @@ MAX_OVERRUNS = 3  # After so many frames past a limit, the rest of the reply is 
 # A block is redrawn once it has grown by this share, which makes the total cost linear.
 REDRAW_GROWTH = 1 / 50
 
-_MARKUP = re.compile(r"[\n*_`~\]$|\\>&]|://|[)]")
+_MARKUP = re.compile(r"[\n\r*_`~\])$|\\>&]|://")
 _WORD = re.compile(r"[^\W\d]")
-_NEXT_BLOCK = re.compile(r"\n\n(?=\S)")
+_NEXT_BLOCK = re.compile(r"\n\r?\n(?=\S)")
+_PARTIAL_FENCE = re.compile(r"\n {0,3}[`~]*\Z")
+_LONE_RETURN = re.compile(r"\r(?!\n)")  # The parser counts it as a line break.
 _OVERLAP = 200  # How far back the end of a block can begin when it arrives in pieces.
 
 
@@ -39,9 +41,9 @@ class Stream:
     def __init__(self) -> None:
         self._start = 0  # Where the open block begins in the text.
         self._drawn = 0  # How much of the text has been parsed.
-        self._shown = 0  # How much of it is on the page.
-        self._stale = True  # Whether markup has arrived since the last drawing.
-        self._has_tail = False
+        self._last_line = 0  # The line break before the last line that was parsed.
+        self._shown = 0  # How much of the text is on the page.
+        self._stale = True  # Whether the next text may look different once it is parsed.
         self._table_head = ""
         self._closing_fence: re.Pattern[str] | None = None
         self._overruns = 0
@@ -50,31 +52,34 @@ class Stream:
         """The changes since the last call. `text` is the whole reply so far, and only grows."""
         if len(text) <= self._shown:
             return Frame()
-        frame = self._advance(text)
-        self._shown = len(text)
-        return frame
-
-    def _advance(self, text: str) -> Frame:
-        new = text[self._shown :]
         if self._overruns >= MAX_OVERRUNS:
-            return Frame(extend=escape(new))
+            return self._extend(text, len(text))
         if self._closing_fence or self._drawn - self._start > MAX_OPEN_CHARS:
-            ending = self._closing_fence or _NEXT_BLOCK
-            if end := ending.search(text, max(self._drawn - 1, self._shown - _OVERLAP)):
-                return self._draw(text, block_end=end.end())
-        elif self._needs_drawing(text, new):
-            return self._draw(text)
-        return Frame(extend=escape(new) if self._has_tail else "")
-
-    def _needs_drawing(self, text: str, new: str) -> bool:
-        self._stale = self._stale or bool(_MARKUP.search(new))
+            return self._await_end(text)
+        self._stale = self._stale or bool(_MARKUP.search(text, self._shown))
         grown = len(text) - self._drawn >= (self._drawn - self._start) * REDRAW_GROWTH
-        return grown and (self._stale or not self._has_tail)
+        if self._stale and grown:
+            return self._draw(text)
+        return self._extend(text, len(text))
+
+    def _extend(self, text: str, end: int) -> Frame:
+        start, self._shown = self._shown, max(self._shown, end)
+        return Frame(extend=escape(text[start:end]))
+
+    def _await_end(self, text: str) -> Frame:
+        """An open fence or an oversized block grows as text, and is parsed when it has ended."""
+        since = max(self._last_line, self._shown - _OVERLAP)
+        if end := (self._closing_fence or _NEXT_BLOCK).search(text, since):
+            return self._draw(text, block_end=end.end())
+        maybe_closing = _PARTIAL_FENCE.search(text, max(since, len(text) - _OVERLAP))
+        return self._extend(text, maybe_closing.start() if maybe_closing else len(text))
 
     def _draw(self, text: str, block_end: int = 0) -> Frame:
-        budget = Budget(FRAME_SECONDS)
+        catching_up = len(text) - self._shown > MAX_OPEN_CHARS
+        budget = Budget(CATCH_UP_SECONDS if catching_up else FRAME_SECONDS)
         budget.highlight_seconds = 0  # The event loop cannot wait for another process.
-        self._drawn, self._closing_fence = len(text), None
+        self._drawn = self._shown = self._last_line = len(text)
+        self._closing_fence = None
         finished = self._finish(text, block_end, budget) if block_end else ""
         try:
             tokens, lines = self._parse(text[self._start :], budget)
@@ -83,12 +88,12 @@ class Stream:
                 finished += self._finish(text, len(text) - rest, budget)
                 self._table_head = cut.table_head
                 tokens, lines = self._parse(text[self._start :], budget)
+            self._last_line -= len(lines[-1]) + 1
             self._place_tail(tokens, lines)
-            html = to_html(self._without_table_head(tokens), budget)
-            return Frame(finished, html)
+            return Frame(finished, to_html(self._without_table_head(tokens), budget))
         except TooComplex:
             self._overruns += 1
-            self._has_tail = self._stale = True
+            self._stale = True
             return Frame(finished, plain(text[self._start :], tail=True))
 
     def _finish(self, text: str, end: int, budget: Budget) -> str:
@@ -102,8 +107,9 @@ class Stream:
         return html
 
     def _parse(self, source: str, budget: Budget) -> tuple[list[Token], list[str]]:
-        # Carriage returns give way to as many other characters, so that offsets still hold.
-        source = self._table_head + source.replace("\r\n", " \n").replace("\r", "\n")
+        if self._overruns >= MAX_OVERRUNS:
+            raise TooComplex
+        source = self._table_head + _LONE_RETURN.sub("\n", source)
         return parse(source, budget), source.split("\n")
 
     def _without_table_head(self, tokens: list[Token]) -> list[Token]:
@@ -114,30 +120,25 @@ class Stream:
         return tokens[:1] + tokens[end + 1 :]
 
     def _place_tail(self, tokens: list[Token], lines: list[str]) -> None:
-        """Mark the place where text that holds no markup can be appended, if there is one."""
+        """Mark the place where text is appended until the next drawing."""
+        tail, line = Token("tail", "span", 0), lines[-1]
         last = next((token for token in reversed(tokens) if token.nesting == 0), None)
-        line = lines[-1]
         self._stale = not _WORD.search(line) or bool(_MARKUP.match(line[-1:]))
-        self._has_tail = last is not None and last.type in ("inline", "fence", "code_block")
-        if last is None or not self._has_tail:
+        if last is None or last.type not in ("inline", "fence", "code_block"):
+            self._stale = True
+            tokens.append(tail)
             return
-        tail = Token("tail", "span", 0)
         if last.type == "inline":
             tail.content = line[len(line.rstrip()) :] if line else "\n"
-        elif _is_open_fence(last, lines):
-            tail.content = "\n" if last.content.endswith("\n") else ""
+        elif last.content.endswith("\n") and not line.strip():
+            tail.content = f"\n{line}" if last.level == 0 else "\n"
+        if _is_open_fence(last, lines):
             self._closing_fence = re.compile(rf"\n {{0,3}}{last.markup}+[ \t\r]*\n")
         last.children = [*(last.children or ()), tail]
 
 
 def _is_open_fence(token: Token, lines: list[str]) -> bool:
-    """Whether a top-level fence has its whole first line, and its last has not begun."""
+    """Whether a top-level fence has its whole first line, and every whole line since is code."""
     if token.type != "fence" or token.level or not token.map:
         return False
-    body = lines[token.map[0] + 1 :]
-    unclosed = token.content.count("\n") == len(body) - 1
-    return (
-        unclosed
-        and not body[-1].lstrip().startswith(token.markup[0])
-        and (bool(body[-1]) == (not token.content.endswith("\n") and bool(token.content)))
-    )
+    return token.content.count("\n") == len(lines) - token.map[0] - 2
