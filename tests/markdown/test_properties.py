@@ -8,8 +8,9 @@ from chatapp.chat.markdown import render, stream
 from .pages import Page, Parsed, letters
 
 MARKUP = [
-    "\n", "\n\n", "\r\n", " ", "    ", "word", "some more words here", "中文：", "*", "**", "_", "~~",
-    "`", "```", "\n```\n", "~~~", "# ", "> ", "- ", "1. ", "2", "---", "===", "|", "\n|a|b|\n|-|:-:|\n",
+    "\n", "\n\n", "\r\n", " ", "    ", "word", "some more words here", "中文：", "*", "**",
+    "_", "~~", "`", "```", "\n```\n", "~~~", "# ", "> ", "- ", "1. ", "2", "---", "===", "|",
+    "\n|a|b|\n|-|:-:|\n", "a sentence that is long enough to matter, " * 4,
     "[", "]", "(", ")", "![", "<", ">", '"', "\\", "&lt;", "https://example.com/",
 ]  # fmt: skip
 ATTACKS = [
@@ -19,6 +20,8 @@ ATTACKS = [
     r"$\text{<img src=x>}$", r"$\href{javascript:a}{b}$", r"$\style{top:0}{b}$", r"$\color{red}a$",
     r'$\hspace{1" onclick="a}$', r"$\class{a}{b}$", r"$\unicode{x3c}img$", "<span data-tail>", "\0",
 ]  # fmt: skip
+# Long enough that the open block is drawn once more.
+ENDING = "\n\n" + "That is the whole of it. " * 8 + "\n"
 
 
 def texts(pieces):
@@ -40,5 +43,5 @@ def test_nothing_active_comes_out(text):
 @given(texts(st.sampled_from([*MARKUP, "$x$", "\n\n$$\na\n=\nb\n$$\n\n"])), st.integers(1, 12))
 def test_streamed_blocks_add_up_to_the_whole(text, step):
     with patch.object(stream, "FRAME_SECONDS", 10):
-        page = Page().write(text, step).write("\n\nThat is the whole of it.\n", step=30)
+        page = Page().write(text, step).write(ENDING, step=len(ENDING))
     assert letters(page.html) == letters(render(page.source))

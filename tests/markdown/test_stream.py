@@ -61,8 +61,14 @@ def test_long_reply_costs_no_more_as_it_grows(name, monkeypatch):
     page = Page().write(LONG[name], step=40)
     assert max(parsed) < stream.MAX_OPEN_CHARS * 1.1 or name == "code"
     assert sum(parsed) < 30 * len(LONG[name])
-    page.write("\nThat is the whole of it.\n", step=40)
+    page.write("\n" + "That is the whole of it. " * 8 + "\n", step=300)
     assert letters(page.html) == letters(render(page.source))
+
+
+def test_formula_is_not_cut_at_lines_that_look_like_markdown():
+    formula = "\n$$\na + long + first + line\n=\nb + long + second + line\n- c\n- d\n$$\n"
+    page = Page().write("Words. " * 40 + formula + "\nSo that is the whole of it.\n")
+    assert Parsed(page.html).all("math") == [{"display": "block"}]
 
 
 def test_page_that_joins_late_gets_the_finished_blocks():

@@ -16,7 +16,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Token, _TokenType
 
-# The classes that prose.css colours; the first match wins.
+# The classes that prose.css colours. A kind of token that is not listed takes its parent's.
 CLASSES = {
     Token.Comment.Preproc: "keyword",
     Token.Comment: "comment",
@@ -47,7 +47,7 @@ LANGUAGES = {alias for _, aliases, *_ in get_all_lexers(plugins=False) for alias
 
 @cache
 def _class_of(kind: _TokenType) -> str:
-    return next((name for family, name in CLASSES.items() if kind in family), "")
+    return CLASSES.get(kind) or (_class_of(kind.parent) if kind.parent else "")
 
 
 @cache

@@ -18,7 +18,7 @@ from .parser import parse
 MAX_OPEN_CHARS = 4_000  # A longer open block is not redrawn; it grows as text until it ends.
 MAX_OVERRUNS = 3  # After so many frames past a limit, the rest of the reply is text.
 # A block is redrawn once it has grown by this share, which makes the total cost linear.
-REDRAW_GROWTH = 1 / 50
+REDRAW_GROWTH = 1 / 25
 
 _MARKUP = re.compile(r"[\n\r*_`~\])$|\\>&]|://")
 _WORD = re.compile(r"[^\W\d]")
