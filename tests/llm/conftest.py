@@ -1,0 +1,1 @@
+from tests.loopback.fixtures import claude  # noqa: F401
