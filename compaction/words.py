@@ -11,6 +11,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
 _RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+")
+_PARTICLE = re.compile("[我你他她它]们|是?什么|怎么|[的了吗呢吧啊呀]")
 _CLITIC = re.compile(r"\b(?:can|won|\w{1,6}n)['’]t\b|['’](?:s|m|d|re|ve|ll)\b")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _STOP_WORDS = """
@@ -21,7 +22,7 @@ more most my myself no nor not now of off on once only or other our ours ourselv
 same she should so some such than that the their theirs them themselves then there these they this
 those through to too under until up very was we were what when where which while who whom why will
 with would you your yours yourself yourselves
-我们 你们 他们 她们 它们 什么 怎么 这个 那个 一个 是什 之前 聊过 们之 前聊 过的 它的 他的 她的
+我 你 他 她 它 是 有 在 和 也 都 这 那 这个 那个 一个 可以 没有 就是 还是 不是 知道
 """
 _STOP = frozenset(_STOP_WORDS.split())
 _SENTENCE_END = re.compile(
@@ -38,7 +39,7 @@ def terms(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text).casefold()
     words = _WORD.findall(_ORDINAL.sub("", _CLITIC.sub(" ", text)))
     found: list[str] = _stemmer().stemWords([word for word in words if word not in _STOP])
-    for run in _RUN.findall(text):
+    for run in _RUN.findall(_PARTICLE.sub(" ", text)):
         pairs = (run[at : at + 2] for at in range(max(1, len(run) - 1)))
         found += (pair for pair in pairs if pair not in _STOP)
     return found

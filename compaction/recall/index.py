@@ -1,5 +1,6 @@
 """A branch's passages in memory, searchable by term and by vector."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from compaction.messages import Span
 from compaction.recall.passage import VECTOR_SCALE, Passage
 
 Scores = NDArray[np.float32]
+Rows = NDArray[np.intp]
 
 _ROW = np.dtype(
     [
@@ -21,13 +23,20 @@ _ROW = np.dtype(
         ("depth", "i4"),
         ("tokens", "i4"),
         ("day", "i4"),
-        ("length", "i4"),
         ("cues", "u1"),
         ("user", "?"),
-    ]
+        # How many terms it has, and the first of them.
+        ("length", "i4"),
+        ("lead", "u4"),
+        # How many passages its message has.
+        ("siblings", "i4"),
+        ("opens_day", "?"),
+    ],
+    align=True,
 )
-#: Beyond this many vectors in a segment, sign bits choose which ones are compared in full.
-_EXACT = 2048
+_SHORT_LIST = 8
+#: More bits than any two vectors differ by.
+_FAR = 8192
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,10 +51,16 @@ class _Segment:
     vectors: NDArray[np.int8]
     signs: NDArray[np.uint64]
 
+    @property
+    def width(self) -> int:
+        return int(self.vectors.shape[1])
+
     def joined(self, later: "_Segment") -> "_Segment":
         postings = np.concatenate([self.postings, later.postings])
         postings.sort(kind="stable")
-        both = [part for part in (self, later) if len(part.embedded)] or [self]
+        # After a change of embedding model, only the newer vectors can be compared with a query.
+        width = (later if later.vectors.size else self).width
+        both = [part for part in (self, later) if part.width == width]
         return _Segment(
             self.size + later.size,
             postings,
@@ -65,13 +80,12 @@ class _Segment:
             self.signs[:, :kept],
         )
 
-    def nearest(self, vector: Scores, rows: int) -> NDArray[np.intp]:
-        """Where in `vectors` to look: the best by sign bits among the first `rows` rows."""
-        size = int(np.searchsorted(self.embedded, rows))
-        if size <= _EXACT:
-            return np.arange(size)
-        differing = np.bitwise_count(self.signs[:, :size] ^ _signs(vector[None]))
-        return np.argpartition(differing.sum(axis=0, dtype=np.int16), _EXACT)[:_EXACT]
+    def bounds(self, terms: NDArray[np.uint64], size: int) -> tuple[Rows, Rows]:
+        """Where each term's postings for rows below `size` start and end."""
+        first = terms << np.uint64(32)
+        return self.postings.searchsorted(first), self.postings.searchsorted(
+            first | np.uint64(size)
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -93,11 +107,11 @@ class Index:
         return int(self.rows["depth"][-1]) if len(self) else -1
 
     def extended(self, passages: Iterable[Passage]) -> "Index":
-        """With these passages too. They come in order, and none is shallower than the last row."""
+        """With these passages too. They come in order, and each message's come together."""
         new = list(passages)
         if not new:
             return self
-        rows = np.array([_row(passage) for passage in new], _ROW)
+        rows = _rows(new, self.rows["day"][-1] if len(self) else 0)
         if np.any(np.diff(rows["depth"], prepend=self.through) < 0):
             raise ValueError("Passages must be added in order of depth.")
         segments = [*self.segments, _segment(new, rows["length"], len(self))]
@@ -118,35 +132,68 @@ class Index:
         return Index(self.rows[:size], tuple(segments))
 
     def count_before(self, depth: int) -> int:
-        return int(np.searchsorted(self.rows["depth"], depth))
+        return bisect_left(self.rows["depth"], depth)
 
     def span(self, row: int) -> Span:
         return Span(*self.rows[row].item()[:4])
 
-    def occurrences(self, term: int, rows: int) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-        """Which of the first `rows` rows have this term, and how often."""
-        bounds = np.array([term << 32, term << 32 | rows], np.uint64)
-        found = [
-            part.postings[slice(*part.postings.searchsorted(bounds))] for part in self.segments
-        ]
-        return np.unique(np.concatenate(found).astype(np.uint32), return_counts=True)
-
-    def similarities(self, vector: Scores, rows: int) -> Scores:
-        """Cosines for the first `rows` rows: NaN with no vector, or when plainly far off."""
-        found = np.full(rows, np.nan, np.float32)
+    def totals(self, terms: NDArray[np.uint64], size: int) -> Rows:
+        """How often each term is in the first `size` rows."""
+        found = np.zeros(len(terms), np.intp)
         for segment in self.segments:
-            if segment.vectors.shape[1] == len(vector):
-                near = segment.nearest(vector, rows)
-                found[segment.embedded[near]] = np.einsum("ij,j", segment.vectors[near], vector)
-        return found / VECTOR_SCALE
+            starts, ends = segment.bounds(terms, size)
+            found += ends - starts
+        return found
+
+    def occurrences(self, term: int, size: int) -> tuple[Rows, Rows]:
+        """Which of the first `size` rows have this term, and how often."""
+        key, found = np.array([term], np.uint64), []
+        for segment in self.segments:
+            (start,), (end,) = segment.bounds(key, size)
+            found.append(segment.postings[start:end].astype(np.uint32))
+        rows = np.concatenate(found, dtype=np.intp)
+        firsts = np.flatnonzero(np.diff(rows, prepend=-1) > 0)
+        return rows[firsts], np.diff(firsts, append=len(rows))
+
+    def vectors(self, rows: Rows, width: int) -> Scores:
+        """Of these rows. One with no vector of this width gets zeros."""
+        found = np.zeros((len(rows), width), np.int8)
+        for segment in self._embedded(width):
+            at = segment.embedded.searchsorted(rows).clip(max=len(segment.embedded) - 1)
+            here = segment.embedded[at] == rows
+            found[here] = segment.vectors[at[here]]
+        return np.multiply(found, 1 / VECTOR_SCALE, dtype=np.float32)
+
+    def nearest(self, vector: Scores, size: int, limit: int) -> Rows:
+        """Of the first `size` rows, those most like the vector. Sign bits make a short list."""
+        differing = np.full(len(self), _FAR, np.int16)
+        signs = _signs(vector[None])
+        for segment in self._embedded(len(vector)):
+            bits = np.bitwise_count(segment.signs ^ signs)
+            differing[segment.embedded] = bits.sum(axis=0, dtype=np.int16)
+        differing = differing[:size]
+        enough = np.bincount(differing).cumsum().searchsorted(limit * _SHORT_LIST)
+        rows = np.flatnonzero(differing <= min(enough, _FAR - 1))[-2 * limit * _SHORT_LIST :]
+        return rows[np.argsort(self.vectors(rows, len(vector)) @ vector)[-limit:]]
+
+    def _embedded(self, width: int) -> list[_Segment]:
+        return [part for part in self.segments if part.vectors.size and part.width == width]
+
+
+def _rows(passages: Sequence[Passage], day_before: int) -> NDArray[Any]:
+    rows = np.array([_row(passage) for passage in passages], _ROW)
+    rows["opens_day"] = np.diff(rows["day"], prepend=day_before) != 0
+    _, message, sizes = np.unique(rows["depth"], return_inverse=True, return_counts=True)
+    rows["siblings"] = sizes[message]
+    return rows
 
 
 def _row(passage: Passage) -> tuple[int, ...]:
-    span = passage.span
+    span, terms = passage.span, passage.terms
     return (
         *(span.message_id, span.part, span.start, span.end),
-        *(passage.depth, passage.tokens, passage.day, len(passage.terms) // 4, passage.cues),
-        passage.role == "user",
+        *(passage.depth, passage.tokens, passage.day, passage.cues, passage.role == "user"),
+        *(len(terms) // 4, int.from_bytes(terms[:4], "little"), 1, False),
     )
 
 
@@ -155,9 +202,10 @@ def _segment(passages: Sequence[Passage], lengths: NDArray[np.int32], first: int
     terms = np.frombuffer(b"".join([passage.terms for passage in passages]), "<u4")
     postings = terms.astype(np.uint64) << np.uint64(32) | rows.repeat(lengths)
     postings.sort()
-    packed = [passage.vector for passage in passages]
-    embedded = np.flatnonzero(np.fromiter(map(len, packed), np.intp))
-    vectors = np.frombuffer(b"".join(packed), np.int8).reshape(len(embedded), max(map(len, packed)))
+    width = next((len(passage.vector) for passage in reversed(passages) if passage.vector), 0)
+    embedded = np.flatnonzero([0 < len(passage.vector) == width for passage in passages])
+    packed = b"".join([passages[at].vector for at in embedded.tolist()])
+    vectors = np.frombuffer(packed, np.int8).reshape(len(embedded), width)
     return _Segment(len(passages), postings, embedded + first, vectors, _signs(vectors))
 
 

@@ -1,7 +1,7 @@
 """Cutting messages into passages, each with what ranking needs and none of its text."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -10,7 +10,7 @@ import numpy as np
 from compaction import words
 from compaction.inputs import Embedder
 from compaction.messages import File, Message, Role, Span, Text, ToolUse
-from compaction.recall.cues import Cue, cues
+from compaction.recall.cues import cues
 from compaction.tokens import count
 
 # These shape stored rows, which outlive any one policy, so they are not policy fields.
@@ -61,7 +61,7 @@ def embeddable(text: str) -> bool:
     return not words.mostly_unspaced(text)
 
 
-def hashed(terms: Sequence[str]) -> list[int]:
+def hashed(terms: Iterable[str]) -> list[int]:
     return [zlib.crc32(term.encode()) for term in terms]
 
 
@@ -80,7 +80,7 @@ def _passages_of(message: Message) -> Iterator[tuple[Passage, str]]:
                 role=message.role,
                 tokens=count(text),
                 day=message.created_at.toordinal(),
-                cues=int(cues(text) if own_words else Cue(0)),
+                cues=cues(text, own_words=own_words),
                 terms=np.array(hashed(words.terms(text) + context), "<u4").tobytes(),
             )
             yield passage, text
