@@ -57,6 +57,9 @@ async def client() -> "AsyncAnthropic":
     """This loop's client. Making the first imports the SDK, which is too slow for the loop."""
     key = asyncio.get_running_loop(), address(), settings.ANTHROPIC_API_KEY
     if key not in _clients:
+        for known in list(_clients):
+            if known[0].is_closed():
+                _clients.pop(known, None)
         _clients[key] = asyncio.create_task(asyncio.to_thread(_new_client, *key[1:]))
     return await asyncio.shield(_clients[key])
 

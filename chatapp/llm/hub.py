@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,11 @@ def fetch(
 
 def _download(name: str, patterns: list[str], on_progress: Callable[[float], None]) -> Path:
     from huggingface_hub import model_info, snapshot_download
-    from huggingface_hub.utils import filter_repo_objects, tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     # The download's own first call has no timeout, and would hang behind a firewall.
     files = model_info(name, files_metadata=True, timeout=_REACH_SECONDS).siblings or []
-    wanted = filter_repo_objects(files, allow_patterns=patterns, key=lambda file: file.rfilename)
+    wanted = [file for file in files if any(fnmatch(file.rfilename, each) for each in patterns)]
     size = sum(file.size or 0 for file in wanted)
 
     shown = 0
@@ -39,7 +40,8 @@ def _download(name: str, patterns: list[str], on_progress: Callable[[float], Non
         """The download keeps two bars of bytes, received and written. The further one counts."""
 
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})
+            options |= {"disable": False, "file": io.StringIO()}
+            super().__init__(*args, **options)  # type: ignore[no-untyped-call]
 
         def display(self, *args: Any, **options: Any) -> None:
             nonlocal shown

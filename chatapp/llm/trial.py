@@ -30,7 +30,8 @@ async def stream(request: Request) -> AsyncGenerator[Event, None]:
     with _process().ask(order) as notes:
         while True:
             try:
-                note = await asyncio.wait_for(notes.get(), STALL_SECONDS)
+                async with asyncio.timeout(STALL_SECONDS):
+                    note = await notes.get()
             except TimeoutError:
                 raise ModelError(Problem.STALLED) from None
             match note:
@@ -128,8 +129,8 @@ class _Process:
         with self._lock:
             if "id" not in note:
                 self._state = note
-                if "error" in note:
-                    self.ended = True
+                self.ended = "error" in note
+                if self.ended and self._listeners:
                     logger.warning("The trial model is not running. %s", note["error"])
             for id, (loop, notes) in self._listeners.items():
                 if note.get("id", id) == id and not loop.is_closed():
