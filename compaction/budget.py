@@ -17,7 +17,7 @@ _CLOSE_ENOUGH = 0.95
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """All in the model's tokens."""
+    """In the model's tokens."""
 
     #: The hard limit.
     budget: int
@@ -25,6 +25,7 @@ class Limits:
     soft: int
     #: What the real window takes. Only a document or an outsize message goes past the budget.
     ceiling: int
+    #: As `tokens.count` counts, so that calibration never moves the cut and empties the cache.
     opening: int
     facts: int
     further_facts: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
 from compaction.memory import Compaction, Fact
@@ -66,6 +67,8 @@ class Snapshot:
     forgotten: tuple[Fact, ...] = ()
     #: Keys of the facts to restate beside the next message.
     reminders: tuple[str, ...] = ()
+    #: When a fact was last forgotten. A new message written since is sent as it was typed.
+    forgotten_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """The record of one request: references enough to build it again, and no text."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
+from compaction.memory import Mask
 from compaction.messages import Span
 
 
@@ -21,7 +22,7 @@ class Sizes:
 
     @property
     def total(self) -> int:
-        return sum(astuple(self))
+        return self.tools + self.pinned + self.facts + self.summary + self.recall + self.recent
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +39,14 @@ class Manifest:
     #: Tokens of tool output and files that were three or more turns old.
     stale_bulk: int = 0
     token_ratio: float = 1.0
+    #: The part of `budget` that was granted for documents, or for an outsize message.
+    allowance: int = 0
+    #: Versions of the facts that were restated beside the message.
+    reminders: tuple[int, ...] = ()
+    #: How many characters of the opening request were sent.
+    opening: int = 0
+    #: Ids of the summary lines that there was no room for.
+    dropped_lines: tuple[str, ...] = ()
+    restored: tuple[Span, ...] = ()
+    masks: tuple[Mask, ...] = ()
+    max_output: int = 0

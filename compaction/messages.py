@@ -81,14 +81,16 @@ class Span:
     end: int
 
 
+def part_text(part: Part) -> str:
+    if isinstance(part, ToolUse):
+        return part.name + json.dumps(part.input, ensure_ascii=False)
+    return part.text
+
+
 def count_part(part: Part) -> int:
-    match part:
-        case File(media_tokens=tokens) if tokens:
-            return tokens
-        case ToolUse():
-            return count(part.name + json.dumps(part.input, ensure_ascii=False))
-        case _:
-            return count(part.text)
+    if isinstance(part, File) and part.media_tokens:
+        return part.media_tokens
+    return count(part_text(part))
 
 
 def count_parts(parts: Iterable[Part]) -> int:

@@ -14,12 +14,12 @@ def escape(text: str) -> str:
     return _DELIMITER.sub("&lt;", text)
 
 
-def tag(name: str, body: str, **attributes: object) -> str:
+def tag(name: str, body: str, /, **attributes: object) -> str:
     """`<tidy:name ...>` round a body. The body and the attributes are escaped here."""
     return nest(name, escape(body), **attributes)
 
 
-def nest(name: str, tags: str, **attributes: object) -> str:
+def nest(name: str, tags: str, /, **attributes: object) -> str:
     """Like `tag`, for a body that is made of tags and so is escaped already."""
     written = "".join(f' {key}="{_attribute(value)}"' for key, value in attributes.items())
     return f"<tidy:{name}{written}>\n{tags}\n</tidy:{name}>"

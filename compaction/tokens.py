@@ -3,7 +3,7 @@
 import base64
 import gzip
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import tiktoken
@@ -15,6 +15,8 @@ _PATTERN = (
 )
 # tiktoken panics on very long runs of one kind of character.
 _SLICE = 8192
+# Characters. Hardly any text averages more for each token.
+_LONG_TOKEN = 10
 
 
 @cache
@@ -34,5 +36,18 @@ def encoding() -> tiktoken.Encoding:
 
 
 def count(text: str) -> int:
-    encode = encoding().encode_ordinary
-    return sum(len(encode(text[at : at + _SLICE])) for at in range(0, len(text), _SLICE))
+    return sum(_count_slice(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
+
+
+def clip(text: str, tokens: int) -> str:
+    """The start of the text, in whole characters, within this many tokens."""
+    text = text[: max(0, tokens) * _LONG_TOKEN]
+    while (found := count(text)) > max(0, tokens):
+        text = text[: len(text) * tokens // found]
+    return text
+
+
+# One turn's prompt is mostly the last one's.
+@lru_cache(maxsize=2048)
+def _count_slice(text: str) -> int:
+    return len(encoding().encode_ordinary(text))
