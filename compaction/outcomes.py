@@ -49,6 +49,8 @@ class Review:
     suggest_restart: bool = False
     #: What cannot be tidied away passes the soft threshold by itself.
     crowded: bool = False
+    #: When to review again if nothing has been said by then: the cache will have gone cold.
+    again_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,28 @@
+"""Choosing the facts that go in every request."""
+
+from collections.abc import Sequence
+
+from compaction.facts.schema import rank
+from compaction.inputs import Setup
+from compaction.memory import Fact
+from compaction.tokens import count
+
+#: What a fact's line costs beyond its words.
+_LINE_TOKENS = 6
+
+
+def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, ...]:
+    """Keys, most needed first: the person's own choices, then by kind, then the newest."""
+    chosen = []
+    left = tokens / setup.token_ratio
+    for fact in sorted(facts[::-1], key=_need):
+        words = fact.quote if fact.value in fact.quote else f"{fact.value} {fact.quote}"
+        cost = count(f"{fact.subject} {words}") + _LINE_TOKENS
+        if cost <= left:
+            chosen.append(fact.key)
+            left -= cost
+    return tuple(chosen)
+
+
+def _need(fact: Fact) -> tuple[bool, int]:
+    return not (fact.pinned or fact.author == "person"), rank(fact.kind)
