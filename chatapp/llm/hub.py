@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +29,8 @@ def _download(name: str, patterns: list[str], on_progress: Callable[[float], Non
     from huggingface_hub.utils.tqdm import tqdm
 
     # The download's own first call has no timeout, and would hang behind a firewall.
-    files = model_info(name, files_metadata=True, timeout=_REACH_SECONDS).siblings or []
-    wanted = [file for file in files if any(fnmatch(file.rfilename, each) for each in patterns)]
-    size = sum(file.size or 0 for file in wanted)
-
-    shown = 0
+    model_info(name, timeout=_REACH_SECONDS)
+    size = shown = 0
 
     class Progress(tqdm):
         """The download keeps two bars of bytes, received and written. The further one counts."""
@@ -49,4 +45,6 @@ def _download(name: str, patterns: list[str], on_progress: Callable[[float], Non
                 shown = self.n
                 on_progress(min(shown / size, 1.0))
 
+    files = snapshot_download(name, allow_patterns=patterns, tqdm_class=Progress, dry_run=True)
+    size = sum(file.file_size or 0 for file in files if file.will_download)
     return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Progress))
