@@ -15,7 +15,7 @@ def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, 
     """Keys, most needed first: the person's own choices, then by kind, then the newest."""
     chosen = []
     left = tokens / setup.token_ratio
-    for fact in sorted(facts[::-1], key=_need):
+    for fact in sorted(facts, key=_need):
         words = fact.quote if fact.value in fact.quote else f"{fact.value} {fact.quote}"
         cost = count(f"{fact.subject} {words}") + _LINE_TOKENS
         if cost <= left:
@@ -24,5 +24,5 @@ def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, 
     return tuple(chosen)
 
 
-def _need(fact: Fact) -> tuple[bool, int]:
-    return not (fact.pinned or fact.author == "person"), rank(fact.kind)
+def _need(fact: Fact) -> tuple[bool, int, int]:
+    return not (fact.pinned or fact.author == "person"), rank(fact.kind), -fact.depth

@@ -1,6 +1,8 @@
 """How people state facts in English. The first cue that matches a sentence wins."""
 
+from compaction.facts import instructions
 from compaction.facts.cue import Cue
+from compaction.facts.instructions import START
 
 _OFTEN = r"(?:(?:\w+ly|always|much|also|just|do|still|often|very|quite|kind of|tend to|try to) )"
 _I = rf"\b(?:I|we) {_OFTEN}{{0,3}}"
@@ -11,12 +13,6 @@ _I_HAVE = rf"(?:{_I}(?:have|get)|\bI've(?: got)?) (?:an? )?"
 _DO_NOT = rf"{_I}(?:don'?t|do not) {_OFTEN}?"
 _CANNOT = rf"{_I}(?:can'?t|cannot|can not) {_OFTEN}?"
 _FEW_WORDS = r"(?:[\w'-]+,? ){0,3}?"
-#: Where a command can begin.
-_START = r"(?:^\W{0,4}|[,;:—–] ?| - )(?:(?:please|and|also|but|just|so|oh|ok|okay|btw|pls),? ){0,3}"
-_REPLIES = r"(?:answers|replies|responses|explanations|messages|suggestions|summaries|examples)"
-_TOPIC = (
-    r"(?:ask|mention|say|request|bring up|talk about|share|paste|send|give you|write|type|need)"
-)
 _DIETS = (
     r"vegan|vegetarian|pesc[ae]tarian|teetotal\w*|co?eliac|kosher|halal|keto|paleo|plant-based"
     r"|(?:gluten|dairy|sugar|nut)[- ]free"
@@ -32,66 +28,19 @@ _HABITS = (
     r"|purchase|support|own|consider|stay|work|take|do|date|ride|book|touch|accept|participate"
 )
 _NAME = r"(?P<value>(?-i:[A-Z][\w.'-]*(?: [A-Z][\w'-]*){0,3}))"
-_LANGUAGES = (
-    r"(?:(?:british|american|simplified|traditional|plain) )?(?:english|chinese|mandarin|french"
-    r"|german|spanish|italian|portuguese|dutch|japanese|korean|russian|arabic|hindi|polish|turkish)"
-)
-
-_INSTRUCTIONS = (
-    rf"{_START}(?:always|never|(?:don'?t|do not) ever) "
-    r"(?!mind|a |an |the |been|had|heard|thought|knew|again|\w+ed\b|\w{2,}ing\b|good|great|nice"
-    r"|here|there|happy|glad|so |up |on |in |fun|too |seen|give up)\w",
-    r"\b(?:from (?:now|here|this point) (?:on|forward)|henceforth|going forward|moving forward,)",
-    r"(?:^|please )(?:in (?:the )?future|next time|by default|as a rule),? (?!I\b|we\b)",
-    r"\bfor the rest of (?:this|our|the) (?:chat|conversation|session|project)",
-    rf"\b(?:in|for|with|end|start|begin) (?:all|every|each|any|future) (?:of )?(?:your |future )*"
-    rf"(?:{_REPLIES}|answer|reply|response)\b",
-    rf"\b(?:when(?:ever)?|any ?time|every time|each time|if) (?:I|we) (?:ever )?{_TOPIC}\b[^,]*, "
-    r"(?!I\b|it\b|the\b|my\b|you (?!should|must)|what|how|will|would|is\b|do(?:es)? (?!not))",
-    r"\b(?:when(?:ever)?|any ?time|every time) (?:I|we) (?:ask|request)\b(?![^,]*,)",
-    r"\b(?:when(?:ever)?|any ?time|every time|each time) (?:you \w+|\w+ing)\b[^,]*, (?:please )?"
-    r"(?:always|never|use|include|add|give|show|keep|make sure|put|cite|list|explain|avoid|don'?t"
-    r"|do not|mention|provide|start|tell|write|stick|be)\b",
-    r"\b(?:you(?: should| must| to|'ll| will| need to| have to)|(?:sure|remember) (?:to|you)"
-    r"|(?:can|could|would) you(?: please)?) (?:always|never)\b",
-    rf"{_START}(?:keep|make) (?:all )?(?:your |the )?{_REPLIES}\b",
-    rf"\b(?:want|like|need|prefer) (?:all (?:your )?|your ){_REPLIES}\b",
-    rf"{_START}(?:stop|quit) (?:using|adding|saying|apologi[sz]ing|suggesting|asking|including"
-    r"|recommending|giving|calling|repeating|putting)",
-    rf"{_START}(?:don'?t|do not|no(?: more)?|avoid|skip) (?:use |using |add |include |give me )?"
-    r"(?:any |the )?(?:emojis?|bullet|jargon|markdown|disclaimers?|preambles?|spoilers|em.dash"
-    r"|exclamation|apolog|small talk|caveats)",
-    rf"{_START}(?:don'?t|do not) (?:suggest|recommend|mention|assume|sugar-?coat) (?!it\b)",
-    rf"{_START}(?:only (?:ever )?(?:use|suggest|recommend|give|show|cite|answer)|stick (?:to|with)"
-    r"(?! that| it| the)|act as|assume (?:that )?I|treat me|address me|refer to me)\b",
-    rf"{_START}be (?:more )?(?:brief|concise|direct|blunt|terse|formal|informal|honest with me)\b",
-)
 
 CUES = (
-    Cue(
-        "instruction",
-        "reply language",
-        rf"{_START}(?:from now on,? )?(?:please |always |only )*(?:answer|reply|respond|speak|talk)"
-        rf"(?: to me| only)? in (?P<value>{_LANGUAGES})(?: only| please| from now on|,)*\W*$",
-        single=True,
-    ),
-    Cue(
-        "instruction",
-        "units",
-        rf"{_START}(?:from now on,? )?(?:please |always |only )*(?:use|switch to"
-        r"|stick to) (?:the )?"
-        r"(?P<value>metric|imperial)(?: units| system| only| please| from now on| instead|,)*\W*$",
-        single=True,
-    ),
-    *(Cue("instruction", "instruction", phrase, whole=True) for phrase in _INSTRUCTIONS),
+    *instructions.CUES,
     Cue("profile", "name", rf"\b(?:my name(?: is|'s)|call me|I go by) {_NAME}", single=True),
     Cue("constraint", "allergy", r"(?:\bam|'m|\bim|\bis|'s|\bare|'re) (?:\w+ )?allergic to "),
     Cue("constraint", "allergy", rf"{_I_HAVE}{_FEW_WORDS}(?:allergy|intolerance) to "),
     Cue("constraint", "allergy", rf"{_I_HAVE}(?:severe |mild |bad )?(?P<value>[\w -]+?) allergy"),
+    Cue("constraint", "allergy", r"\bmy \w+ has an? (?:severe )?(?P<value>[\w -]+?) allergy"),
     Cue(
         "constraint",
         "diet",
-        rf"(?:{_I_AM}|\bas |{_I}(?:eat|keep|went) )(?:an? )?(?:strict |now )?(?P<value>{_DIETS})\b",
+        rf"(?:{_I_AM}|\bas |\bbeing |{_I}(?:eat|keep|went) )(?:an? )?(?:strict "
+        rf"|now )?(?P<value>{_DIETS})\b",
     ),
     Cue(
         "constraint",
@@ -122,7 +71,8 @@ CUES = (
         rf"|{_DO_NOT}(?:like|enjoy|care for|believe in|trust) "
         rf"|{_I_AM}(?:(?:not|never) (?:\w+ly )?(?:(?:much of )?an? (?:\w+ )?fan of|into|keen on"
         r"|fond of|big on|comfortable)|no fan of|averse to|opposed to|against|put off by|sick of) "
-        r"|\bI(?:'ve| have) never (?:\w+ly )?(?:liked|enjoyed|cared for|been (?:into|a fan of)) "
+        r"|\bI(?:'ve| have) never (?:\w+ly )?(?:liked|enjoyed|cared for|been (?:into"
+        r"|\w+ (?:of|on)|a fan of)) "
         rf"|{_I_HAVE}{_FEW_WORDS}(?:(?:aversion|dislike|distaste|objection|disdain|hatred)"
         r" (?:to|for|of|towards?)|bias against|no (?:interest in|patience for|desire to)) ",
     ),
@@ -159,6 +109,27 @@ CUES = (
     ),
     Cue("constraint", "budget", r"\b(?:a|my|our) (?:\w+ )?budget of (?=\D{0,12}\d)", single=True),
     Cue("constraint", "budget", rf"(?:{_CANNOT}|{_DO_NOT}want to )(?:spend|pay) (?=more|over)"),
+    Cue(
+        "constraint",
+        "budget",
+        r"^\W*budget(?:: ?| is )(?=\D{0,12}\d)|\b(?:I|we) can (?:only )?(?:spend"
+        r"|afford) (?=\D{0,15}\d)",
+        single=True,
+    ),
+    Cue(
+        "constraint",
+        "need",
+        r"\b(?:I|we) (?:have|live|work|am|are) [^?]{3,80}, so (?:I|we) (?:need|can'?t|cannot"
+        r"|must|only)"
+        r" (?!to (?:find|book|know|get|go)|help)",
+        whole=True,
+    ),
+    Cue(
+        "goal",
+        "goal",
+        r"\bI (?:want|hope|plan|intend) to (?=.{5,60} (?:by|within|before) (?:next|the end"
+        r"|\w+ (?:months|years)))",
+    ),
     Cue("goal", "goal", r"\b(?:my|our|the) (?:\w+ )?(?:goal|aim|objective) (?:here )?is (?:to )?"),
     Cue(
         "goal", "goal", rf"{_I_AM}(?=(?:training|saving(?: up)?|studying|preparing) for |aiming to)"
@@ -177,8 +148,18 @@ CUES = (
         rf"(?:{_I}(?:now )?(?:live in|moved to)|{_I_AM}based in) {_NAME}",
         single=True,
     ),
+    Cue(
+        "identifier",
+        "stack",
+        r"\b(?:we're|we are|I'm|I am) (?:on|running) (?=(?-i:[A-Z])\w+ \d+\.\d)",
+    ),
+    Cue("profile", "name", rf"^(?:hi|hello|hey)?\W*I'm {_NAME}(?:, an? | and I)", single=True),
     Cue("profile", "age", rf"{_I_AM}(?P<value>\d\d? years old)", single=True),
-    Cue("profile", "work", rf"{_I}(?:now )?work (?:as (?:an? )?|(?:at|for) (?=(?-i:[A-Z])|an? ))"),
+    Cue(
+        "profile",
+        "work",
+        rf"{_I}(?:now )?work (?:(?:[\w-]+ ){{0,2}}as (?:an? )?|(?:at|for) (?=(?-i:[A-Z])|an? ))",
+    ),
     Cue(
         "profile",
         "work",
@@ -195,14 +176,17 @@ CUES = (
     Cue(
         "profile",
         "note",
-        rf"{_START}(?:remember(?: that|[:,])|(?:keep|bear) in mind(?: that)?|for future reference,?"
+        rf"{START}(?:remember(?: that|:|(?= I\b| we\b| my\b))|(?:keep|bear) in mind(?: that)?"
+        r"|for future reference,?"
         r"|for the record,?) (?!when)",
     ),
     Cue(
         "constraint",
         "requirement",
-        r"^(?:the|our|my|all|every|everything|no) [\w -]{0,30}?\b(?:must(?! be \w+ing| have been)"
+        r"^(?:the|our|my|all|every|everything|no) [\w -]{0,30}?\b(?:must(?! be (?:\w+ing|in "
+        r"|at |on )| have been)"
         r"|(?:has|have|needs?) to (?:stay|run|work|support|fit|remain)|should (?:always|never))\b"
+        r"|^it (?:must|has to|needs to) (?:work|run|support|stay)\b"
         r"|\bwe(?:'re| are)? (?:must(?: not)?|can only|not allowed to|can'?t use|cannot use) ",
         whole=True,
     ),
@@ -218,7 +202,25 @@ CUES = (
         weak=True,
     ),
     Cue(
-        "preference", "habit", r"\bI (?=(?:always|never|usually|only|rarely|generally) )", weak=True
+        "preference",
+        "habit",
+        r"\bI (?=(?:always|never|usually|only|rarely|generally) (?!said|\w+ed\b|knew|thought))",
+        weak=True,
+    ),
+    Cue(
+        "preference",
+        "preference",
+        rf"{_I_AM}(?:not )?(?:(?:much |more )?(?:of )?an? [\w -]{{2,20}} (?:person|learner"
+        r"|eater|lover)"
+        r"|(?:more|most|less) (?:comfortable|at home|familiar)|\w+ (?:about|with) (?:what|how) I)"
+        rf"|{_I}(?:find (?:it|them) \w+|struggle (?:to|with)|gave up|quit|cut out|stay off"
+        r"|can'?t handle)\b"
+        r"|\b(?:is|are)(?:n't| not)? (?:just )?(?:an? [\w -]+ |too \w+ |off.limits )?for me\b"
+        r"|\bmy \w+ can'?t (?:take|handle|cope)|\b(?:makes?|gives?|leaves?) me (?!an? |some |the )"
+        r"|\b(?:drains?|exhausts?|stress(?:es)?|scares?|bothers?|puts?|freaks?|grosse?s?) me\b"
+        r"|\bI .* and (?:hate|dislike|avoid|prefer|refuse)\b",
+        weak=True,
+        whole=True,
     ),
     Cue(
         "goal",
@@ -231,7 +233,7 @@ CUES = (
 #: "The budget is 400", "my order number is A-17", "move the deadline to 5 May".
 _NAMED = r"(?:my|our|the) (?P<subject>(?:[\w'-]+ ){0,3}?[\w'-]+)"
 SLOT = Cue(
-    "", "", rf"(?:{_START}|\b(?:that|now|actually) ){_NAMED}(?: is| are| will be|:) (?:now )?"
+    "", "", rf"(?:{START}|\b(?:that|now|actually) ){_NAMED}(?: is| are| will be|:) (?:now )?"
 )
 SLOT_CHANGE = Cue(
     "",

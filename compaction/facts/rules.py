@@ -77,10 +77,10 @@ def _confirmed(findings: list[_Finding], setup: Setup) -> list[_Finding]:
         margins = dict(zip(sentences, lasting.margins(sentences, setup.embedder), strict=True))
 
     def stands(stated: Statement) -> bool:
-        margin = margins.get(stated.claim.quote, 0)
+        margin = margins.get(stated.claim.quote, 1)
         if stated.certainty == "possible":
             return stated.claim.quote in margins and margin >= policy.lasting_margin
-        return stated.certainty == "sure" or margin >= 0
+        return stated.certainty == "sure" or margin >= policy.cued_margin
 
     return [f if not f.stated or stands(f.stated) else replace(f, stated=None) for f in findings]
 
