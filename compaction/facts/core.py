@@ -8,7 +8,7 @@ from compaction.memory import Fact
 from compaction.tokens import count
 
 #: What a fact's line costs beyond its words.
-_LINE_TOKENS = 6
+_LINE_TOKENS = 2
 
 
 def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, ...]:
@@ -16,8 +16,7 @@ def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, 
     chosen = []
     left = tokens / setup.token_ratio
     for fact in sorted(facts, key=_need):
-        words = fact.quote if fact.value in fact.quote else f"{fact.value} {fact.quote}"
-        cost = count(f"{fact.subject} {words}") + _LINE_TOKENS
+        cost = count(fact.wording) + _LINE_TOKENS
         if cost <= left:
             chosen.append(fact.key)
             left -= cost

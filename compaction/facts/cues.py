@@ -16,7 +16,7 @@ HEDGE = _any(
 UNASSERTED = _any(
     r"\b(?:if|whether|unless|do|did|would|should|will|can|could|shall|might|say|says|said|wrote"
     r"|thinks?|translate|rewrite|proofread|sentence|phrase|lyrics|like)[,:]? (?:that )?$",
-    r"""\b(?:translate|rewrite|proofread|rephrase|paraphrase)\b.*: ?|(?:^|[\s:])["“][^"”]*$""",
+    r"""\b(?:translate|rewrite|proofread|rephrase|paraphrase)\b.*: ?|[\s:]["“][^"”]*$""",
     r"(?:如果|要是|是否|是不是|[他她]说|翻译).{0,3}$|[“「][^”」]*$",
 )
 #: A message that hands over some text to work on. What follows is not about the person.
@@ -33,7 +33,8 @@ ONE_OFF = _any(
 )
 #: A value that only points at something, and so says nothing once the talk has moved on.
 POINTING = _any(
-    r"(?:to \w+ )?(?:it|that|this|these|those|them|him|her|you|your|how|what|the|one|any of"
+    r"(?:to \w+ (?:to )?|with )?(?:it|that|this|these|those|them|him|her|you|your|how|what"
+    r"|the|one|any of"
     r"|another|something (?:else|different)|either|both|so|there)\b(?! when)",
     r"[这那它他她你的了]",
 )

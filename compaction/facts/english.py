@@ -57,6 +57,10 @@ CUES = (
         r"|autistic|colou?r.?blind|hard of hearing|\w+phobic|prone to|sensitive to|recovering from)"
         rf"|{_I}use (?=a (?:wheelchair|screen reader|cane|hearing aid))",
     ),
+    Cue("profile", "note", r"\b(?:as|I'm|I am) (?:someone|a person) (?:with|who) ", whole=True),
+    Cue(
+        "constraint", "health", r"\bmy \w+ (?:told|wants|advised) me to (?=avoid|stay|cut|stop|not)"
+    ),
     Cue("constraint", "afraid of", rf"{_I_AM}(?:afraid|scared|terrified|frightened) of "),
     Cue(
         "constraint",
@@ -80,7 +84,8 @@ CUES = (
         "preference",
         "avoids",
         rf"{_I}(?:avoid|boycott|refuse(?: to)?|steer clear of|stay away from|abstain from) "
-        rf"|(?:{_DO_NOT}|{_I}(?:never|won'?t|will not|will never|would never) )(?=(?:{_HABITS}) )",
+        rf"|(?:{_DO_NOT}|{_I}(?:never|won'?t|will not|will never|would never) )(?=(?:{_HABITS}) "
+        r"(?!it\b|that\b|this\b))",
     ),
     Cue(
         "preference", "prefers", rf"{_I}(?=(?:will )?(?:only|exclusively) (?:ever )?(?:{_HABITS}) )"
@@ -130,15 +135,22 @@ CUES = (
         r"\bI (?:want|hope|plan|intend) to (?=.{5,60} (?:by|within|before) (?:next|the end"
         r"|\w+ (?:months|years)))",
     ),
-    Cue("goal", "goal", r"\b(?:my|our|the) (?:\w+ )?(?:goal|aim|objective) (?:here )?is (?:to )?"),
     Cue(
-        "goal", "goal", rf"{_I_AM}(?=(?:training|saving(?: up)?|studying|preparing) for |aiming to)"
+        "goal",
+        "goal",
+        r"\b(?:my|our|the) (?:\w+ )?(?:goal|aim|objective|plan|target) (?:here )?is (?:to )?",
+    ),
+    Cue(
+        "goal",
+        "goal",
+        rf"{_I_AM}(?=(?:training|saving(?: up)?|studying|preparing) for |aiming to"
+        r"|trying to (?:lose|quit|cut down))",
     ),
     Cue(
         "decision",
         "decision",
         r"\b(?:I|we)(?:'ve| have)? (?:finally )?(?:decided (?:to|on|that)|settled on|opted for"
-        r"|agreed (?:on|that)|chosen) |\blet'?s (?:go with|stick with|settle on|use) "
+        r"|agreed (?:on|that)|chosen) |\blet'?s (?:go with|stick with|settle on|use) (?!an?\b|some)"
         r"|\bwe(?:'ll| will|'re| are) (?:go with|going with|use|using|sticking with) ",
     ),
     Cue("task", "to do", r"\b(?:remind me (?:later )?to|don'?t let me forget(?: to)?|to-?do:) "),
@@ -154,7 +166,7 @@ CUES = (
         r"\b(?:we're|we are|I'm|I am) (?:on|running) (?=(?-i:[A-Z])\w+ \d+\.\d)",
     ),
     Cue("profile", "name", rf"^(?:hi|hello|hey)?\W*I'm {_NAME}(?:, an? | and I)", single=True),
-    Cue("profile", "age", rf"{_I_AM}(?P<value>\d\d? years old)", single=True),
+    Cue("profile", "age", rf"{_I_AM}(?P<value>\d\d(?: years old|(?=,| and |\.?$)))", single=True),
     Cue(
         "profile",
         "work",
@@ -233,7 +245,10 @@ CUES = (
 #: "The budget is 400", "my order number is A-17", "move the deadline to 5 May".
 _NAMED = r"(?:my|our|the) (?P<subject>(?:[\w'-]+ ){0,3}?[\w'-]+)"
 SLOT = Cue(
-    "", "", rf"(?:{START}|\b(?:that|now|actually) ){_NAMED}(?: is| are| will be|:) (?:now )?"
+    "",
+    "",
+    rf"(?:{START}|\b(?:that|now|actually) ){_NAMED}(?: for (?:\w+ ){{1,2}}?\w+)?"
+    r"(?: is| are| will be| runs on|:) (?:now )?",
 )
 SLOT_CHANGE = Cue(
     "",

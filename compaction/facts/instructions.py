@@ -18,7 +18,8 @@ _VERBS = (
     r"|write|stick|be|format|assume|answer|reply|respond|offer|suggest|recommend|specify|state|ask"
     r"|break|convert|highlight|flag|warn|remind|check|confirm|present|summari[sz]e|skip|leave|omit"
     r"|point|compare|quote|link|round|sort|label|follow|prefer|default|treat|focus|display|ensure"
-    r"|walk|lead|spell|translate|correct|double-check|bold|number|call|refer|note|try|remember"
+    r"|sign|take|go|walk|lead|spell|translate|correct|double-check|bold|number|call|refer"
+    r"|note|try|remember"
 )
 _COMMAND = (
     rf"(?:{START}(?:(?:can|could|would|will) you (?:please )?)?(?:{_VERBS}|don'?t|do not|no need)\b"
@@ -28,16 +29,23 @@ _COMMAND = (
 _OCCASION = (
     r"(?:I|we|you)(?:'re|'m| are| am)? (?:ever )?(?:ask|mention|say|request|bring|talk"
     r"|discuss|share"
-    r"|past|send|giv|writ|typ|need|answer|explain|suggest|recommend|quot|show|list|provid|generat)"
+    r"|past|send|giv|writ|typ|answer|explain|suggest|recommend|quot|show|list|provid|generat)"
 )
 _STANDING = (
-    r"\b(?:whenever|any ?time (?:I|we|you)|(?:every|each) (?:single )?time|at all times|by default"
+    r"\b(?:whenever|any ?time \w+ \w+|unless I say|a habit|(?:every|each) (?:single )?time"
+    r"|at all times|by default"
     r"|throughout\W*$|in (?:the )?future(?:,|\W*$)|next time|as a rule|from (?:now|here"
     r"|this point) on"
     rf"|(?:when|if) {_OCCASION}"
     r"|when (?:discuss|explain|giv|answer|suggest|recommend|provid|list|quot|talk|respond)ing"
     rf"|(?:all|every|each|any|future) (?:of )?(?:your |my |future )*(?:\w+ )?(?:{_REPLIES}|answer"
-    r"|reply|response|questions)\b|(?:all|every|each|any) \w+ (?:that )?you \w+)"
+    r"|reply|response|questions)\b|all future|(?:all|every|each|any) \w+ (?:that )?you \w+)"
+)
+#: A question, or a report that something goes wrong each time.
+_INQUIRY = (
+    r"\W*(?:what|why|how|which|where|who|should|is|are|does|(?:(?:can"
+    r"|could) you )?tell me (?:wh|how))"
+    r"|.*\b(?:crashes|fails|freezes|hangs|happens|throws|I get)\b"
 )
 _PHRASES = (
     rf"{START}(?:always|never|(?:don'?t|do not) ever) (?!mind|an? |the |been|had|heard|thought|knew"
@@ -47,8 +55,7 @@ _PHRASES = (
     r"^(?!.*\bI(?:'ll| will|'m going)).*\b(?:from (?:now|here|this point) (?:on|forward)|henceforth"
     r"|going forward|moving forward,|for the rest of (?:this|our|the) (?:chat|conversation"
     r"|session))",
-    rf"^(?=.*{_STANDING})(?!.*\b(?:why|error|crash\w*|fail\w*|happens?)\b.*\b(?:when"
-    rf"|time)\b).*?{_COMMAND}",
+    rf"^(?!{_INQUIRY})(?=.*{_STANDING}).*?{_COMMAND}",
     r"\b(?:you(?: should| must| to| need to| have to)|(?:sure|remember) (?:to|you)"
     r"|(?:can|could|would) you(?: please)?) (?:always|never)\b",
     r"\b(?:all|any|every|each) [\w ]{1,30} you \w+(?: me)? (?:should|must|needs? to|ha(?:s"

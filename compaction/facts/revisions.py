@@ -106,7 +106,7 @@ def _swapped(sentence: str, facts: Sequence[Fact]) -> tuple[Fact, str] | None:
     for swap in filter(None, (pattern.search(sentence) for pattern in cues.SWAPS)):
         old, new = swap["old"].rstrip("."), swap["new"].rstrip(".")
         for fact in facts:
-            settled = fact.kind in ("decision", "identifier", "profile") or figures(fact.value)
+            settled = fact.kind not in ("preference", "instruction")
             if settled and topic(old) and topic(old) == topic(fact.value):
                 return fact, new
     return None
@@ -123,7 +123,9 @@ def _implied(
     alike = [
         fact
         for fact in facts
-        if fact.value != fact.quote and any(map(new[0].is_like, figures(fact.value)[:1]))
+        if fact.value != fact.quote
+        and fact.kind not in ("preference", "instruction")
+        and any(map(new[0].is_like, figures(fact.value)[:1]))
     ]
     for text in (sentence, *(message.text for message in reversed(before))):
         words = set(terms(text))

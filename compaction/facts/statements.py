@@ -18,7 +18,8 @@ _ASKS = re.compile(r"[?？]\W*$|[吗呢]\W*$")
 _LIMITS = re.compile(r"(?:budget|deadline|limit|due date|cap|maximum|预算|截止..|期限|上限)$")
 _LABELS = re.compile(
     r"(?:name|number|id|code|e-?mail|address|url|port|version|branch|repo\w*|path|host\w*|database"
-    r"|server|domain|reference|time ?zone|birthday|size|stack|venue|destination|project"
+    r"|wedding|launch|exam|server|domain|reference|time ?zone|birthday|size|stack|venue"
+    r"|destination|project"
     r"|邮箱|电话|号码?|端口|版本|地址|数据库|名称?)$"
 )
 _NOT_A_SLOT = re.compile(
@@ -26,7 +27,8 @@ _NOT_A_SLOT = re.compile(
     r"|password|passcode|pin|secret|token|key|I|you|we|it|that|which)$",
     re.IGNORECASE,
 )
-_EXACT = re.compile(r"""\d|\w[@/_.]\w|^(?:called |named )?[`"“A-Z]""")
+_EXACT = re.compile(r"""\d|\w[@/_.]\w|^(?:called |named |[`"“A-Z])""")
+_CHOICES = frozenset(terms("first second third last former latter option version one better am pm"))
 _LONGEST_VALUE = 80
 
 
@@ -53,7 +55,7 @@ def statement(sentence: str) -> Statement | None:
                 weak = weak or stated
         if slot := _slot(language.SLOT, sentence):
             return slot
-    if weak or _ASKS.search(plain) or cues.ONE_OFF.search(plain) or figures(plain):
+    if weak or _ASKS.search(plain) or cues.ONE_OFF.search(plain) or _timed(plain):
         return weak
     if _FIRST_PERSON.search(plain) and len(terms(plain)) > 2 and len(languages) == 1:
         return Statement(Claim("preference", "preference", sentence, sentence), False, "possible")
@@ -91,19 +93,30 @@ def _cued(cue: Cue, found: re.Match[str], sentence: str) -> Statement | None:
         value = sentence[slice(*found.span("value"))].rstrip(".")
     else:
         value = clause(sentence[found.end() :])
-    if not value or (not cue.whole and _points(value)):
+    if not cue.whole and _points(value):
         return None
     if cue.kind == "preference" and cues.ONE_OFF.search(sentence):
         return None
     claim = Claim(cue.kind, _subject(found) or cue.subject, value, sentence)
-    return Statement(claim, cue.single, "likely" if cue.weak else "sure")
+    weak = cue.weak or (cue.kind == "preference" and _picks(value))
+    return Statement(claim, cue.single, "likely" if weak else "sure")
+
+
+def _picks(value: str) -> bool:
+    """Whether it may be a choice among what was just offered: a time, a date, "a small car"."""
+    return _timed(value) or bool(re.fullmatch(r"(?:an?|something)(?: \S+){1,2}", value))
+
+
+def _timed(text: str) -> bool:
+    return any(figure.sort in ("date", "time") for figure in figures(text))
 
 
 def _points(value: str) -> bool:
-    """ "That one" says nothing later on; "the smell of fried fish" does."""
-    return bool(cues.POINTING.match(value)) and (
-        len(terms(value)) < 2 or not re.match(r"(?:to \w+ )?the\b", value)
-    )
+    """Later on, "that one" says nothing, but "the smell of fried fish" does."""
+    telling = {term for term in terms(value) if term not in _CHOICES and not term.isdigit()}
+    if re.match(r"(?:to \w+ )?the\b", value):
+        return len(telling) < 2
+    return bool(cues.POINTING.match(value)) or not (telling or re.match(r"\W?\d[\d,.]*$", value))
 
 
 def _slot(cue: Cue, sentence: str) -> Statement | None:
@@ -114,7 +127,9 @@ def _slot(cue: Cue, sentence: str) -> Statement | None:
     value, kind = clause(rest), _slot_kind(subject)
     if not 0 < len(value) <= _LONGEST_VALUE or _NOT_A_SLOT.search(subject):
         return None
-    if rest[len(value) :].startswith(("?", "？")) or re.match(r"not\b|多少|什么", value):
+    if rest[len(value) :].startswith(("?", "？")) or re.match(
+        r"not\b|[a-z]+ing\b|多少|什么", value
+    ):
         return None
     owned = re.search(r"\b(?:my|our) ", found[0], re.IGNORECASE)
     exact = _EXACT.search(value) or (kind and (figures(value) or _HAN.search(value)))

@@ -45,7 +45,7 @@ def _offers_shunned(fact: Fact, offered: Sequence[set[str]], asked: set[str]) ->
 
 
 def _misstates(fact: Fact, text: str, asked: set[str]) -> bool:
-    """ "Your budget is 400", when it is 650."""
+    """As in "your budget is 400", when it is 650."""
     if fact.value.casefold() in text.casefold():
         return False
     known = figures(fact.value)

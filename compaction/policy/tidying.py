@@ -80,10 +80,10 @@ class Facts(Group):
     embedded_sentences: int = Field(200, ge=0)
     """The most sentences that it embeds at once, newest first, where its rules are unsure."""
 
-    lasting_margin: float = Field(0.3, ge=-1, le=1)
+    lasting_margin: float = Field(0.2, ge=-1, le=1)
     """How lasting a sentence with no telling phrase must sound: -1 is a passing remark."""
 
-    cued_margin: float = Field(-0.1, ge=-1, le=1)
+    cued_margin: float = Field(-0.2, ge=-1, le=1)
     """The same, for one with a phrase such as "I like", which people also use in passing."""
 
     same_fact_similarity: float = Field(0.88, gt=0, le=1)
