@@ -1,8 +1,8 @@
 """What the server answers when nothing is scripted. The same request gets the same answer."""
 
-import json
 import random
 
+from tests import summaries
 from tests.loopback.script import Cut, End, Fail, Hold, Reply
 
 _VOCABULARY = """
@@ -20,7 +20,7 @@ _WORDS = _VOCABULARY.split()
 def answer(request, options):
     chance = random.Random(f"{options.seed} {len(request.messages)} {request.last[-200:]}")
     if request.kind == "summary":
-        return Reply(Hold(options.summary_delay), _summary(request))
+        return Reply(Hold(options.summary_delay), summaries.answer(request.body))
     if request.kind == "title":
         return Reply(_phrase(chance, 3).capitalize())
     return Reply(markdown(chance, options.reply_tokens))
@@ -52,14 +52,6 @@ def markdown(chance, words):
         kinds = [_paragraph] * 4 + [_list, _code, _table, _heading]
         parts.append(chance.choice(kinds if words > 30 else [_sentence])(chance))
     return "\n\n".join(parts)
-
-
-def _summary(request):
-    from tests import summaries
-
-    structured = {"format": {"type": "json_schema", "schema": request.schema}}
-    found = summaries.answer(request.body | {"output_config": structured})
-    return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
 
 def _phrase(chance, words):
