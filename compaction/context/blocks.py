@@ -14,6 +14,7 @@ from compaction.redaction import redact, redact_slice
 LEFT_OUT = tag("note", "Earlier messages are left out here.")
 STARTS = tag("note", "The conversation starts here.")
 
+_WISHES = ("instruction", "constraint", "preference")
 # A quoted line must not pass for the start of another passage.
 _LABEL = re.compile(r"\n(?=(?:User|Assistant|Tool|File\b[^\n]{0,300}):|\[\d{4}-\d\d-\d\d)")
 
@@ -84,10 +85,16 @@ def _is_whole(message: Message, span: Span) -> bool:
 
 
 def _fact(fact: Fact) -> str:
-    # A value that is the person's own sentence needs no label.
-    if not fact.subject or (fact.author == "rule" and fact.value == fact.quote):
-        return fact.value
-    return f"{fact.subject}: {fact.value}"
+    """A wish goes in the person's own words, since a paraphrase of it can turn its sense."""
+    labelled = f"{fact.subject}: {fact.value}" if fact.subject else fact.value
+    wish = fact.kind in _WISHES
+    if not fact.quote or fact.author == "person" or (fact.author == "model" and not wish):
+        return labelled
+    if fact.value not in fact.quote:
+        return f'{labelled} ("{fact.quote}")'
+    if fact.subject.lower() in fact.quote.lower() or fact.value == fact.quote:
+        return fact.quote
+    return f"{fact.subject}: {fact.quote}"
 
 
 def _dated(writer: Writer, spans: Sequence[Span]) -> Iterator[str]:

@@ -148,8 +148,9 @@ def _opening(snapshot: Snapshot, pins: Sequence[Message]) -> Message | None:
 
 
 def _ranked_lines(lines: Sequence[Line]) -> list[Line]:
+    newest_first = lines[::-1]
     return sorted(
-        lines[::-1],
+        newest_first,
         key=lambda line: (
             line.author != "person",
             line.section not in _NEEDED_TO_GO_ON,

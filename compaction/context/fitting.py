@@ -1,9 +1,11 @@
 """Making room at the hard limit without a summariser: previews, then masks, then trimming."""
 
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from compaction import facts
 from compaction.context.branch import Branch
 from compaction.context.choosing import essentials
 from compaction.context.items import Kind, part_tokens
@@ -34,16 +36,16 @@ class Fit:
 
 def fit(branch: Branch, ceiling: int) -> Fit:
     """The branch itself when it fits. Otherwise one that does, with room for the next turns."""
-    tail = branch.snapshot.tail
-    if tail[0].depth > branch.compaction.verbatim_from:
-        branch = branch.cut(tail[0].depth)
-    branch = _fit_message(branch, ceiling)
-    least = _bare(branch)
+    branch, least = _fit_message(_trim(branch, branch.snapshot.tail[0].depth), ceiling)
     bounds = _Bounds(max(ceiling, least.tokens), _outsize(least))
-    branch = _fit_documents(branch, bounds.ceiling)
-    if branch.tokens > bounds.usable(branch):
-        branch = _make_room(branch, bounds)
-    return Fit(branch, bounds.limit(branch), bounds.usable(branch))
+    while True:
+        # Trimming moves documents into the memory, at a slightly different cost.
+        fitted = _fit_documents(branch, bounds.ceiling, least)
+        if fitted.tokens > bounds.usable(fitted):
+            fitted = _make_room(fitted, bounds)
+        if fitted.compaction == branch.compaction:
+            return Fit(branch, bounds.limit(branch), bounds.usable(branch))
+        branch = fitted
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +62,10 @@ class _Bounds:
         return self.limit(branch) - int(reserve)
 
     def roomy(self, branch: Branch) -> bool:
-        limits = branch.writer.limits
-        spare = limits.budget - limits.soft
-        return branch.tokens <= min(self.usable(branch), self.limit(branch) - spare)
+        """Whether it is back under the soft threshold, so that the next turns need no fit."""
+        limits, limit = branch.writer.limits, self.limit(branch)
+        spare = min(limit, limits.budget) * (1 - limits.soft / limits.budget)
+        return branch.tokens <= min(self.usable(branch), limit - spare)
 
     def holds(self, branch: Branch) -> bool:
         """Whether it fits once the summary and restored files have given way."""
@@ -90,28 +93,31 @@ def _outsize(bare: Branch) -> int:
     return bare.load - budget // 2 if bare.load > budget else 0
 
 
-def _fit_message(branch: Branch, ceiling: int) -> Branch:
-    """A file too large for the window becomes a preview, if the model has tools to read on."""
-    message, writer = branch.snapshot.tail[-1], branch.writer
+def _fit_message(branch: Branch, ceiling: int) -> tuple[Branch, Branch]:
+    """The branch, and its bare request.
+
+    A file too large for the window becomes a preview, if the model has the tools to read on.
+    """
+    message, writer, least = branch.snapshot.tail[-1], branch.writer, _bare(branch)
     files = [at for at, part in enumerate(message.parts) if isinstance(part, File) and part.text]
-    if writer.tools and files:
-        for number in sorted(files, key=part_tokens(message).__getitem__, reverse=True):
-            if _bare(branch).tokens > ceiling:
-                branch = branch.masked([Mask(message.id, number, "preview")])
-    if (tokens := _bare(branch).tokens) > writer.limits.ceiling:
-        raise TooLarge(tokens, writer.limits.ceiling)
-    return branch
+    for number in sorted(files, key=part_tokens(message).__getitem__, reverse=True):
+        if writer.tools and least.tokens > ceiling:
+            preview = branch.masked([Mask(message.id, number, "preview")])
+            if (smaller := _bare(preview)).tokens < least.tokens:
+                branch, least = preview, smaller
+    if least.tokens > writer.limits.ceiling:
+        raise TooLarge(least.tokens, writer.limits.ceiling)
+    return branch, least
 
 
-def _fit_documents(branch: Branch, ceiling: int) -> Branch:
+def _fit_documents(branch: Branch, ceiling: int, least: Branch) -> Branch:
     """The oldest documents become previews until the rest fit their allowance and the window."""
     limits, policy = branch.writer.limits, branch.writer.setup.policy
     for document in branch.documents():
         whole = branch.layout.documents()
-        talk = max(min(branch.tokens - whole, limits.budget), _bare(branch).load)
-        if document is not branch.snapshot.tail[-1] and whole > min(
-            policy.document_tokens, ceiling - talk
-        ):
+        talk = max(min(branch.tokens - whole, limits.budget), least.load)
+        room = min(policy.document_tokens, ceiling - talk)
+        if whole > room and document is not branch.snapshot.tail[-1]:
             branch = branch.previewing(document)
     return branch
 
@@ -122,29 +128,41 @@ def _make_room(branch: Branch, bounds: _Bounds) -> Branch:
         if bounds.roomy(branch):
             return branch
     first, new = branch.compaction.verbatim_from, branch.snapshot.tail[-1]
-    cuts = [first, *(depth for depth in branch.starts if first < depth < new.depth)]
-    # The last turn is what the new message answers, so it is given up only when it cannot fit.
-    at = bisect_left(cuts[:-1], True, key=lambda depth: bounds.roomy(branch.cut(depth)))
-    trimmed = branch.cut(cuts[at])
-    for form in _FORMS:
-        for mask in _largest_first(trimmed, form):
-            if bounds.holds(trimmed):
-                return trimmed
-            shorter = trimmed.masked([mask])
-            trimmed = shorter if shorter.tokens < trimmed.tokens else trimmed
-    depths = [message.depth for message in trimmed.snapshot.tail]
-    at = bisect_left(depths[:-1], True, key=lambda depth: bounds.holds(trimmed.cut(depth)))
-    return trimmed.cut(depths[at])
+    turns = [first, *(depth for depth in branch.starts if first < depth < new.depth)]
+    branch = _trim_until(bounds.roomy, branch, turns)
+    # What is left is the turn that the new message answers. It is shortened before it is dropped.
+    for mask in _largest_first(branch):
+        if bounds.holds(branch):
+            break
+        branch = min(branch, branch.masked([mask]), key=lambda tried: tried.tokens)
+    return _trim_until(bounds.holds, branch, [message.depth for message in branch.snapshot.tail])
 
 
-def _largest_first(branch: Branch, form: Literal["preview", "mask"]) -> list[Mask]:
+def _trim_until(enough: Callable[[Branch], bool], branch: Branch, cuts: Sequence[int]) -> Branch:
+    """Trimmed at the first cut that is enough, or else at the last."""
+    at = bisect_left(cuts[:-1], True, key=lambda depth: enough(_trim(branch, depth)))
+    return _trim(branch, cuts[at])
+
+
+def _trim(branch: Branch, depth: int) -> Branch:
+    """Until a tidy has read the trimmed turns, their facts are all that stands for them."""
+    if depth <= branch.compaction.verbatim_from:
+        return branch
+    writer, trimmed = branch.writer, branch.cut(depth)
+    core = facts.choose_core(branch.snapshot.facts, writer.setup, writer.limits.facts)
+    return trimmed.under(replace(trimmed.compaction, core_facts=core))
+
+
+def _largest_first(branch: Branch) -> list[Mask]:
+    """Previews for the large parts before the new message, then the still shorter masks."""
     whole = {document.id for document in branch.documents()}
     least = branch.writer.setup.policy.mask_least_tokens
-    sized = [
-        (tokens, Mask(message.id, number, form))
+    parts = [
+        (tokens, message.id, number)
         for message in branch.snapshot.tail[:-1]
         if message.id not in whole
         for number, tokens in enumerate(part_tokens(message))
         if tokens >= least
     ]
-    return [mask for _, mask in sorted(sized, key=lambda pair: -pair[0])]
+    parts.sort(reverse=True)
+    return [Mask(message_id, number, form) for form in _FORMS for _, message_id, number in parts]

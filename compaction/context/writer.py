@@ -107,7 +107,11 @@ class Writer:
         if message.role != "user" or message.tokens < self._document:
             return []
         least = self.setup.policy.mask_least_tokens
-        return [at for at, tokens in enumerate(items.part_tokens(message)) if tokens >= least]
+        return [
+            number
+            for number, tokens in enumerate(items.part_tokens(message))
+            if tokens >= least and isinstance(message.parts[number], Text | File)
+        ]
 
     def message(self, message: Message, forms: Forms) -> list[Piece]:
         masked = forms.get(message.id, {})
