@@ -9,7 +9,7 @@ class Recall(Group):
     recall: bool = True
     """Bring back passages from tidied turns when a message needs them."""
 
-    recall_light_share: float = Field(default=0.15, ge=0, le=1)
+    recall_light_share: float = Field(default=0.25, ge=0, le=1)
     """The share of recall's room that a message gets when it does not ask about the past."""
 
     recall_question_terms: int = Field(default=24, ge=1, le=200)

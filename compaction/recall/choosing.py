@@ -34,7 +34,8 @@ def recall(
     needed = need(question.text, policy)
     if needed is Need.NONE:
         return ()
-    index, query = snapshot.history.index(), Query.of(question.text, setup.embedder)
+    index = snapshot.history.index()
+    query = Query.of(question.text, setup.embedder, question.created_at.date())
     ranking = rank(query, index, index.count_before(before), policy)
     if ranking is None:
         return ()
@@ -76,7 +77,7 @@ def _bears_on(
     unknown = ~ranking.vectors.any(axis=1)
     touched = unknown | (ranking.coverage > 0) | (ranking.similarity >= policy.standing_similarity)
     about_self = ranking.passages["user"] & ranking.has(Cue.FIRST_PERSON) & ranking.has(Cue.STATES)
-    standing = (ranking.has(Cue.STANDING) & touched) | (
+    standing: NDArray[np.bool_] = (ranking.has(Cue.STANDING) & touched) | (
         about_self & (ranking.similarity >= policy.recall_close_similarity / 2)
     )
     last_turn = " ".join(ends(message.text) for message in snapshot.tail[-3:-1])

@@ -20,18 +20,19 @@ class Cue(IntFlag):
 
 _REVISES = r"""
     \b(?: actually | instead | rather | chang(?:e|ed|ing) | switch(?:ed)? | correction | wrong
-        | scratch\ that | make\ (?:it|that) | second\ thoughts? | i\ meant? | no\ longer | any\ ?more
-        | updated? | moved? | reschedul\w+ | postpon\w+ | cancel\w* | (?:what|how)\ about | mistake
-        | sorry | wait | not\ (?:right|correct) | (?:won|doesn)['’]t\ work
+        | scratch\ that | make\ (?:it|that) | second\ thoughts? | i\ meant? | no\ longer
+        | any\ ?more | updated? | moved? | reschedul\w+ | postpon\w+ | cancel\w* | mistake
+        | (?:what|how)\ about | sorry | wait | not\ (?:right|correct) | (?:won|doesn)['’]t\ work
         | (?:any|some)thing\ else )\b
     | ^\W*no(?:pe)?\b
     | 改成 | 改为 | 改到 | 换成 | 换一 | 其实 | 不对 | 错了 | 不再 | 更正 | 取消 | 推迟 | 算了
 """
 _STANDING = r"""
     \bi(?:['’]m|\ am|['’]ve|\ have)?\ (?:\w+ly\ |much\ )?(?:do\ not\ |don['’]t\ )?
-        (?: prefer | dislike | like(?!\ (?:to\ know|it|that|this)) | love(?!\ (?:it|that|this)) | hate
-          | despise | only | no\ interest | enjoy | avoid | refuse | value | prioriti[sz]e | favou?r | follow | insist | believe\ in
-          | must | cannot | can['’]t\ (?:stand|eat|have|use) | will\ not | afraid | never | always )\b
+        (?: prefer | dislike | (?:like|love)(?!\ (?:to\ know|it|that|this)) | hate | despise | only
+          | no\ interest | enjoy | avoid | refuse | value | prioriti[sz]e | favou?r | follow
+          | insist | believe\ in | must | cannot | can['’]t\ (?:stand|eat|have|use) | will\ not
+          | afraid | never | always )\b
     | \b(?: whenever | from\ now\ on | allerg\w+ | aversion | intoleran\w+ | phobia | fear\ of
           | preference | vegan | vegetarian | not\ a\ fan )\b
     | (?:^|[.!?]\ |please\ )(?:always|never)\b

@@ -14,7 +14,7 @@ from compaction.tokens import count
 
 #: These bind a reply that never names them, so they go first.
 _BINDING = frozenset({"instruction", "constraint"})
-_BINDING_BONUS = 0.15
+_BINDING_BONUS = 0.2
 #: What a word that no other fact has is worth, as similarity.
 _WORD_BONUS = 0.15
 #: Older facts go by words alone, so that a first turn after a restart is not spent embedding.

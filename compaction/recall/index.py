@@ -173,7 +173,7 @@ class Index:
             differing[segment.embedded] = bits.sum(axis=0, dtype=np.int16)
         differing = differing[:size]
         enough = np.bincount(differing).cumsum().searchsorted(limit * _SHORT_LIST)
-        rows = np.flatnonzero(differing <= min(enough, _FAR - 1))[-2 * limit * _SHORT_LIST :]
+        rows = np.flatnonzero(differing <= min(int(enough), _FAR - 1))[-2 * limit * _SHORT_LIST :]
         return rows[np.argsort(self.vectors(rows, len(vector)) @ vector)[-limit:]]
 
     def _embedded(self, width: int) -> list[_Segment]:

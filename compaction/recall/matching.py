@@ -33,17 +33,22 @@ class Term:
 
 
 def look_up(query: Query, index: Index, size: int) -> list[Term]:
-    """The query's rarest terms among the first `size` rows, then as many of those that none has."""
+    """The query's rarest terms in the first `size` rows. A period that it names is one more."""
     hashes = np.array(sorted(hashed(query.terms)), np.uint64)
     totals = index.totals(hashes, size)
     order = np.argsort(totals, kind="stable")
     unseen = np.count_nonzero(totals == 0)
     found = []
     for term in hashes[order[max(0, unseen - _MOST_TERMS) : unseen + _MOST_TERMS]].tolist():
-        rows, counts = index.occurrences(term, size)
-        rarity = np.log1p((size - len(rows) + 0.5) / (len(rows) + 0.5))
-        found.append(Term(term, rarity, rows, counts))
+        found.append(_term(term, *index.occurrences(term, size), size))
+    for period in query.periods:
+        rows = np.flatnonzero(period.holds(index.rows["day"][:size]))
+        found.append(_term(-1, rows, np.ones_like(rows), size))
     return found
+
+
+def _term(hash_: int, rows: Rows, counts: Rows, size: int) -> Term:
+    return Term(hash_, np.log1p((size - len(rows) + 0.5) / (len(rows) + 0.5)), rows, counts)
 
 
 def candidates(terms: list[Term], vector: Vector | None, index: Index, size: int) -> Rows:

@@ -31,7 +31,8 @@ _SMALL_TALK = frozenset(
 )
 _REFERS_BACK = _pattern(r"""
     \b(?: earlier | previously | last\ time | remind\ me | recap | so\ far | originally
-        | (?:you|to)\ (?:remember|recall) | remember\ (?:when|what|the|my|how) | (?:go|come|get)\ back\ to
+        | (?:you|to)\ (?:remember|recall) | remember\ (?:when|what|the|my|how)
+        | (?:go|come|get)\ back\ to
         | (?:our|this|the\ whole)\ (?:\w+\ )?(?:chats?|conversations?|discussions?|sessions?)
         | (?:i|we|you)(?:['’]ve|\ have|\ had)?\ (?:said|told|mentioned|discussed|talked|decided
             |agreed|chose|picked|settled|suggested|recommended|gave|showed|shared|wrote)

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 import numpy as np
 
@@ -18,7 +17,6 @@ _PASSAGE_BYTES = 480
 _WHOLE_BYTES = 720
 _MOST_PASSAGES = 2000
 _MOST_EMBEDDED = 48
-_MONTHS = "January February March April May June July August September October November December"
 
 #: A stored vector is a unit vector times this, rounded to bytes.
 VECTOR_SCALE = 400
@@ -66,11 +64,10 @@ def hashed(terms: Iterable[str]) -> list[int]:
 
 
 def _passages_of(message: Message) -> Iterator[tuple[Passage, str]]:
-    date = _date_terms(message.created_at)
     for number, part in enumerate(message.parts):
         if isinstance(part, ToolUse):
             continue
-        context = date + (words.terms(part.name) if isinstance(part, File) else [])
+        name = words.terms(part.name) if isinstance(part, File) else []
         own_words = message.role == "user" and isinstance(part, Text)
         for start, end in _cut(part.text):
             text = part.text[start:end]
@@ -81,13 +78,9 @@ def _passages_of(message: Message) -> Iterator[tuple[Passage, str]]:
                 tokens=count(text),
                 day=message.created_at.toordinal(),
                 cues=cues(text, own_words=own_words),
-                terms=np.array(hashed(words.terms(text) + context), "<u4").tobytes(),
+                terms=np.array(hashed(words.terms(text) + name), "<u4").tobytes(),
             )
             yield passage, text
-
-
-def _date_terms(when: datetime) -> list[str]:
-    return words.terms(f"{when.day} {_MONTHS.split()[when.month - 1]} {when.year}")
 
 
 def _cut(text: str) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """A message as something to search with."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from compaction import words
 from compaction.inputs import Embedder
+from compaction.recall.dates import Period, periods
 from compaction.recall.passage import embeddable
 
 Vector = NDArray[np.float32]
@@ -19,11 +21,12 @@ _END_CHARACTERS = 1000
 class Query:
     terms: frozenset[str]
     vector: Vector | None
+    periods: list[Period]
 
     @classmethod
-    def of(cls, text: str, embedder: Embedder | None) -> "Query":
+    def of(cls, text: str, embedder: Embedder | None, today: date | None = None) -> "Query":
         text = ends(text)
-        return cls(frozenset(words.terms(text)), vector_of(text, embedder))
+        return cls(frozenset(words.terms(text)), vector_of(text, embedder), periods(text, today))
 
 
 def ends(text: str) -> str:

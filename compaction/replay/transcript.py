@@ -7,6 +7,8 @@ from compaction.inputs import Embedder
 from compaction.messages import Message, Part, Role, Text, count_parts
 from compaction.recall import Index, passages
 
+Content = str | Iterable[Part]
+
 
 class Transcript:
     """A `History` that indexes its new messages when it is next searched."""
@@ -26,13 +28,15 @@ class Transcript:
         self.messages.append(message)
         self._by_id[message.id] = message
 
-    def draft(self, role: Role, content: str | Iterable[Part], created_at: datetime) -> Message:
+    def draft(self, role: Role, content: Content, created_at: datetime) -> Message:
         """The message that would come next. Ids count from 1."""
-        parts = (Text(content),) if isinstance(content, str) else tuple(content)
+        if isinstance(content, str):
+            content = [Text(content)] if content.strip() else []
+        parts = tuple(content)
         depth = len(self.messages)
         return Message(depth + 1, depth, role, parts, created_at, count_parts(parts))
 
-    def add(self, role: Role, content: str | Iterable[Part], created_at: datetime) -> Message:
+    def add(self, role: Role, content: Content, created_at: datetime) -> Message:
         message = self.draft(role, content, created_at)
         self.append(message)
         return message

@@ -1,0 +1,3 @@
+from tests.loopback.fixtures import claude
+
+__all__ = ["claude"]
