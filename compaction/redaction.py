@@ -28,32 +28,54 @@ _PARTICULAR = re.compile(
 
 
 def redact(text: str, forgotten: Sequence[Fact]) -> str:
-    if not forgotten:
-        return text
-    return _pattern(tuple(forgotten)).sub(REDACTED, text)
+    pattern = _pattern_for(text, forgotten)
+    return pattern.sub(REDACTED, text) if pattern else text
 
 
 def redact_slice(text: str, start: int, end: int, forgotten: Sequence[Fact]) -> str:
     """`text[start:end]`, redacted even where a phrase lies across one of its ends."""
-    if not forgotten:
-        return text[start:end]
-    reach = 2 * max(len(fact.quote) + len(fact.value) for fact in forgotten)
+    reach = 2 * max((len(fact.quote) + len(fact.value) for fact in forgotten), default=0)
+    first, last = max(0, start - reach), end + reach
+    pattern = _pattern_for(text[first:last], forgotten)
     kept = []
-    for found in _pattern(tuple(forgotten)).finditer(text, max(0, start - reach), end + reach):
+    for found in pattern.finditer(text, first, last) if pattern else ():
         if found.end() > start and found.start() < end:
             kept += [text[start : found.start()], REDACTED]
             start = found.end()
     return "".join([*kept, text[start:end]])
 
 
-@lru_cache(maxsize=256)
-def _pattern(forgotten: tuple[Fact, ...]) -> re.Pattern[str]:
-    phrases = {phrase for fact in forgotten for phrase in _phrases(fact)}
-    longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
-    # The marker matches itself, so that redacting twice changes nothing more.
-    return re.compile(
-        "|".join([re.escape(REDACTED), *map(_expression, longest_first)]), re.IGNORECASE
+def _pattern_for(text: str, forgotten: Sequence[Fact]) -> re.Pattern[str] | None:
+    """Only for phrases whose words are all in the text, which is far quicker to rule out."""
+    if not forgotten:
+        return None
+    folded = text.casefold()
+    likely = tuple(
+        phrase
+        for phrase, words in _searches(tuple(forgotten))
+        if words[0] in folded and all(word in folded for word in words)
     )
+    return _pattern(likely) if likely else None
+
+
+@lru_cache(maxsize=256)
+def _searches(forgotten: tuple[Fact, ...]) -> list[tuple[str, list[str]]]:
+    """Each phrase with its words. Both go longest first."""
+    phrases = sorted({phrase for fact in forgotten for phrase in _phrases(fact)})
+    return [
+        (phrase, sorted(_words(phrase.casefold()), key=len, reverse=True))
+        for phrase in sorted(phrases, key=len, reverse=True)
+    ]
+
+
+@lru_cache(maxsize=256)
+def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    # The marker matches itself, so that redacting twice changes nothing more.
+    return re.compile("|".join([re.escape(REDACTED), *map(_expression, phrases)]), re.IGNORECASE)
+
+
+def _words(phrase: str) -> list[str]:
+    return re.split(rf"(?<=[^\W_]){_BETWEEN_WORDS}(?=[^\W_])", phrase)
 
 
 def _phrases(fact: Fact) -> Iterator[str]:
@@ -67,8 +89,7 @@ def _phrases(fact: Fact) -> Iterator[str]:
 
 def _expression(phrase: str) -> str:
     if len(phrase) > _SHORT:
-        words = re.split(r"(?<=[^\W_])[\W_]{1,8}(?=[^\W_])", phrase)
-        body = _BETWEEN_WORDS.join(map(re.escape, words))
+        body = _BETWEEN_WORDS.join(map(re.escape, _words(phrase)))
     elif phrase.isalpha() and not phrase.islower() and len(phrase) < _SHORT:
         body = f"(?-i:{re.escape(phrase)}|{re.escape(phrase.upper())})"  # "Will" is not "will".
     else:

@@ -40,15 +40,24 @@ class Room:
         drift: float = 1.0,
     ) -> tuple[Item, ...]:
         """As many of the items as fit, best first."""
-        if total(write(ranked)) > min(self.left, cap * drift):
-            most = min(self.left, cap)
-            ranked = [item for item in ranked if total(write([item])) <= most]
-            sizes = range(1, len(ranked) + 1)
-            ranked = ranked[
-                : bisect_left(sizes, True, key=lambda n: total(write(ranked[:n])) > most)
-            ]
-        self.left -= total(write(ranked))
+        tokens = total(write(ranked)) if ranked else 0
+        if tokens > min(self.left, cap * drift):
+            ranked = _most_that_fit(ranked, lambda some: total(write(some)), min(self.left, cap))
+            tokens = total(write(ranked))
+        self.left -= tokens
         return tuple(ranked)
+
+
+def _most_that_fit(
+    ranked: Sequence[Item], cost: Callable[[Sequence[Item]], int], room: int
+) -> list[Item]:
+    """The best items that fit, passing over any that would not fit even alone."""
+    kept = list(ranked)
+    while True:
+        size = bisect_left(range(len(kept)), True, key=lambda at: cost(kept[: at + 1]) > room)
+        if size == len(kept) or cost([kept[size]]) <= room:
+            return kept[:size]
+        kept[size:] = [item for item in kept[size:] if cost([item]) <= room]
 
 
 def choose_memory(snapshot: Snapshot, writer: Writer, room: int) -> Memory:
