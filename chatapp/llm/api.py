@@ -46,7 +46,8 @@ _BY_TYPE = {
     "timeout_error": Problem.STALLED,
 }
 
-_clients: dict[tuple[asyncio.AbstractEventLoop, str, str], "asyncio.Task[AsyncAnthropic]"] = {}
+_Key = tuple[asyncio.AbstractEventLoop, str, str]
+_clients: dict[_Key, tuple["asyncio.Future[AsyncAnthropic]", asyncio.Task[None]]] = {}
 
 
 def address() -> str:
@@ -54,14 +55,28 @@ def address() -> str:
 
 
 async def client() -> "AsyncAnthropic":
-    """This loop's client. Making the first imports the SDK, which is too slow for the loop."""
-    key = asyncio.get_running_loop(), address(), settings.ANTHROPIC_API_KEY
+    """This event loop's client."""
+    loop = asyncio.get_running_loop()
+    key = loop, address(), settings.ANTHROPIC_API_KEY
     if key not in _clients:
-        for known in list(_clients):
-            if known[0].is_closed():
-                _clients.pop(known, None)
-        _clients[key] = asyncio.create_task(asyncio.to_thread(_new_client, *key[1:]))
-    return await asyncio.shield(_clients[key])
+        ready = loop.create_future()
+        _clients[key] = ready, loop.create_task(_keep_open(key, ready))
+    return await asyncio.shield(_clients[key][0])
+
+
+async def _keep_open(key: _Key, ready: "asyncio.Future[AsyncAnthropic]") -> None:
+    """Make a client, and close it when its loop ends and so cancels this task."""
+    try:
+        # The first imports the SDK, which takes too long for the loop.
+        sdk = await asyncio.to_thread(_new_client, *key[1:])
+    except Exception as error:  # A malformed address, of the server or of a proxy.
+        ready.set_exception(ModelError(Problem.UNREACHABLE, str(error)))
+    else:
+        async with sdk:
+            ready.set_result(sdk)
+            await asyncio.Event().wait()
+    finally:
+        del _clients[key]
 
 
 def _new_client(url: str, key: str) -> "AsyncAnthropic":

@@ -83,7 +83,7 @@ def first_token_ratio(model: Model) -> float:
 def warm_up() -> None:
     """Spare the first reply the SDK's import and the look-ups. The trial model stays unloaded."""
     if not is_trial():
-        background.submit(api.client()).result()
+        wait([background.submit(api.client())])
         model()
         model(settings.TIDY_MODEL)
         _look_up(_LIST, 0)

@@ -73,6 +73,11 @@ def test_a_server_that_is_down_is_unreachable(claude, settings):
         assert problem() == Problem.UNREACHABLE
 
 
+def test_a_malformed_address_is_unreachable(settings):
+    settings.ANTHROPIC_BASE_URL = "http://127.0.0.1:port"
+    assert problem() == Problem.UNREACHABLE
+
+
 def test_a_stall_ends_the_reply_and_its_connection(claude, monkeypatch):
     monkeypatch.setattr(rounds, "STALL_SECONDS", 0.5)
     claude.script(Reply("Half", Hold()))
