@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from compaction.memory import Fact
 from compaction.messages import File, Message, Text, ToolResult, ToolUse, count_part, part_text
-from compaction.quoting import tag
+from compaction.quoting import escape, tag
 from compaction.redaction import redact, redact_slice
 
 _HANDLE = re.compile(r"(\d{1,18}):(\d{1,6})", re.ASCII)
@@ -19,7 +19,7 @@ _LOG_LINE = re.compile(
 _LOG_SAMPLE = 4_000
 _LEAST_LOG_LINES = 5
 _HEAD_SHARE = 0.6
-MASK_CHARACTERS = 160
+_MASK_CHARACTERS = 160
 
 
 class Kind(StrEnum):
@@ -103,6 +103,20 @@ def stand_in(
     size = f"{end - start} characters" if text else "no text"
     what = f"{about or 'text'}, {size}"
     return tag("shortened", body, what=what, handle=handle(message.id, number))
+
+
+def mask(message: Message, number: int, forgotten: Sequence[Fact]) -> str:
+    """The shortest stand-in. Of a text with code only the code goes: the rest says what it is."""
+    part = message.parts[number]
+    if not isinstance(part, Text) or kind_of(message, number) != Kind.CODE:
+        return stand_in(message, number, _MASK_CHARACTERS, forgotten)
+    written, at = [], 0
+    for start, end in code_blocks(part.text):
+        if end - start > 2 * _MASK_CHARACTERS:
+            written.append(escape(redact_slice(part.text, at, start, forgotten)))
+            written.append(stand_in(message, number, _MASK_CHARACTERS, forgotten, (start, end)))
+            at = end
+    return "".join([*written, escape(redact(part.text[at:], forgotten))])
 
 
 def _is_log(text: str) -> bool:

@@ -179,21 +179,7 @@ class Writer:
         if form == "preview":
             characters = self.setup.policy.preview_characters
             return items.stand_in(message, number, characters, self.forgotten)
-        part = message.parts[number]
-        if not isinstance(part, Text) or items.kind_of(message, number) != items.Kind.CODE:
-            return items.stand_in(message, number, items.MASK_CHARACTERS, self.forgotten)
-        # Only the code goes: the words round it say what it was for.
-        written, at = [], 0
-        for start, end in items.code_blocks(part.text):
-            if end - start > 2 * items.MASK_CHARACTERS:
-                written += [
-                    escape(redact_slice(part.text, at, start, self.forgotten)),
-                    items.stand_in(
-                        message, number, items.MASK_CHARACTERS, self.forgotten, (start, end)
-                    ),
-                ]
-                at = end
-        return "".join([*written, escape(redact(part.text[at:], self.forgotten))])
+        return items.mask(message, number, self.forgotten)
 
     def _call(self, message: Message, number: int, form: str | None, result: Piece) -> list[Piece]:
         use = message.parts[number]

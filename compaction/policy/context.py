@@ -48,6 +48,12 @@ class Replies(Group):
     thinking_tokens: int = Field(default=8_000, ge=0)
     """Added to either for a model that thinks before it answers."""
 
+    @model_validator(mode="after")
+    def _long_is_longer(self) -> Self:
+        if self.long_output_tokens < self.output_tokens:
+            raise ValueError("A long reply needs at least the room of an ordinary one.")
+        return self
+
 
 class Shares(Group):
     """Parts of a request"""
@@ -85,6 +91,12 @@ class Shares(Group):
     recall_share: float = Field(default=0.65, ge=0, le=0.9)
     """Recall's share of the budget, where that is less."""
 
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.facts_share + self.summary_share + self.recent_share > 1:
+            raise ValueError("Facts, summary and recent turns take more than the whole budget.")
+        return self
+
 
 class Masking(Group):
     """Masks and previews"""
@@ -121,6 +133,18 @@ class Masking(Group):
 
     offload_megabytes: float = Field(default=50, ge=0)
     """The most that those results may hold together. What a person gave has no such limit."""
+
+    @model_validator(mode="after")
+    def _masks_in_order(self) -> Self:
+        pressures = [
+            self.mask_searches_at,
+            self.mask_logs_at,
+            self.mask_files_at,
+            self.mask_code_at,
+        ]
+        if pressures != sorted(pressures):
+            raise ValueError("Masks go in order: search results, logs, files, then code.")
+        return self
 
 
 class Documents(Group):
@@ -165,19 +189,3 @@ class Tools(Group):
 
     search_results: int = Field(default=8, ge=1, le=50)
     """The most passages that one search returns."""
-
-
-class ContextSettings(Tools, Documents, Masking, Shares, Replies, Budget):
-    """What one request is made of."""
-
-    @model_validator(mode="after")
-    def _parts_agree(self) -> Self:
-        if self.long_output_tokens < self.output_tokens:
-            raise ValueError("A long reply needs at least the room of an ordinary one.")
-        if self.facts_share + self.summary_share + self.recent_share > 1:
-            raise ValueError("Facts, summary and recent turns take more than the whole budget.")
-        if not (
-            self.mask_searches_at <= self.mask_logs_at <= self.mask_files_at <= self.mask_code_at
-        ):
-            raise ValueError("Masks go in order: search results, logs, files, then code.")
-        return self
