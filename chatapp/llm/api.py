@@ -1,7 +1,6 @@
 """Calls to a Messages API server through the SDK. Every failure leaves as a `ModelError`.
 
-Bodies and events are plain JSON: building the SDK's typed objects costs more than the rest of
-a call put together.
+Bodies and events stay plain JSON, which spares the SDK a walk over every message and event.
 """
 
 import asyncio

@@ -59,6 +59,19 @@ def test_a_failure_is_named_and_not_retried_in_vain(claude, answer, expected):
     assert len(claude.chats) == 1
 
 
+def test_what_came_before_a_cut_is_delivered(claude):
+    claude.script(Reply("Half of it", Cut()))
+    assert start(into=(events := [])).exception().problem == Problem.CUT
+    assert text(events) == "Half of it"
+
+
+def test_random_faults_are_all_named(claude):
+    claude.options.fault_rate, claude.options.stall_seconds = 1, 0.1
+    failures = [each.exception() for each in [start(into=[]) for _ in range(100)]]
+    expected = {"rate_limit", "overloaded", "key_refused", "spend_cap", "refusal", "cut"}
+    assert {failure.problem for failure in failures} == expected
+
+
 def test_a_passing_failure_is_retried_twice(claude):
     busy = Fail("overloaded", retry_after=0.01)
     claude.script(busy, busy, "Here.", busy, busy, busy)
