@@ -167,7 +167,8 @@ def _question(chance: random.Random, module: str, so_far: list[str], aside: str)
     name, code = chance.choice(material(module).functions)
     kind = chance.choices([TASKS, SHORT_TASKS, FOLLOW_UPS, LOOK_BACKS], [50, 28, 14, 8])[0]
     topic = TOPICS[chance.choice(so_far) if kind is LOOK_BACKS else module]
-    text = f"{aside} {chance.choice(kind).format(topic=topic, name=name)}".strip()
+    request = chance.choice(kind).format(topic=topic, name=name)
+    text = " ".join(chance.sample([aside, request], 2)).strip()
     return f"{text}\n\n{code}" if kind is TASKS else text
 
 

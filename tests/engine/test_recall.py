@@ -8,10 +8,10 @@ from compaction.policy import Policy
 from compaction.recall.need import Need, need
 from compaction.replay import Transcript
 from compaction.tokens import count
-from tests.engine.build import START, fact, prose, setup, snapshot, turns
+from tests.engine.build import START, fact, prose, setup, snapshot
 from tests.engine.topics import TopicEmbedder
 
-FILLER = turns(30, 30)
+FILLER = [prose(30, seed) for seed in range(60)]
 
 
 def days(*contents, embedder=None):

@@ -1,3 +1,1 @@
-from tests.loopback.fixtures import claude
-
-__all__ = ["claude"]
+from tests.loopback.fixtures import claude  # noqa: F401
