@@ -1,0 +1,10 @@
+"""The Celery application, found by `celery -A chatapp worker`."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
+
+app = Celery("tidychat", include=["chatapp.jobs.tasks"])
+app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -1,0 +1,41 @@
+"""The web server's event loop, as seen from threads, and the database as seen from the loop."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import close_old_connections
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+#: None in a worker or a command.
+server: asyncio.AbstractEventLoop | None = None
+
+# Channels would put every socket's queries on one thread.
+_threads = ThreadPoolExecutor(4, "database")
+_tasks: set[asyncio.Task[None]] = set()
+
+
+def spawn(work: Coroutine[Any, Any, None]) -> None:
+    """From any thread, start a task on the server's loop that no request or socket owns."""
+    if server is None:
+        work.close()
+        raise RuntimeError("Replies need the ASGI application: start it with `tidychat serve`.")
+    server.call_soon_threadsafe(_start, work, context=Context())
+
+
+def _start(work: Coroutine[Any, Any, None]) -> None:
+    task = asyncio.create_task(work)
+    _tasks.add(task)
+    task.add_done_callback(_tasks.discard)
+
+
+async def database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def call() -> T:
+        close_old_connections()
+        return function(*args, **kwargs)
+
+    return await asyncio.get_running_loop().run_in_executor(_threads, call)

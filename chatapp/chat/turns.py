@@ -1,0 +1,96 @@
+"""Asking for replies and stopping them. A chat writes one reply at a time; the rest wait."""
+
+from collections.abc import Sequence
+from uuid import UUID, uuid5
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from chatapp.accounts.refusal import Refused
+from chatapp.chat import saving, titles, writing
+from chatapp.transcript import tree
+from chatapp.transcript.models import Attachment, Chat, Message
+from compaction.messages import File, Part, Text
+
+
+def send(
+    chat: Chat,
+    text: str,
+    client_id: UUID,
+    *,
+    files: Sequence[Attachment] = (),
+    model: str | None = None,
+) -> None:
+    """Sending the same `client_id` again changes nothing."""
+    message = _from_person([*(file.part for file in files), *_text(text)], client_id)
+    with tree.editing(chat.pk) as chat:
+        if was_sent(chat, client_id):
+            return
+        _add_question(chat, message, parent=chat.leaf)
+        if files:
+            Attachment.objects.filter(pk__in=[file.pk for file in files]).update(chat=chat)
+        chat.model = chat.model if model is None else model
+        chat.title = chat.title or titles.provisional(text or files[0].name)
+        chat.archived = False
+
+
+def was_sent(chat: Chat, client_id: UUID) -> bool:
+    return chat.messages.filter(client_id=client_id).exists()
+
+
+def edit(original: Message, text: str, client_id: UUID) -> None:
+    files = [part for part in original.value.parts if isinstance(part, File)]
+    message = _from_person([*files, *_text(text)], client_id)
+    with tree.editing(original.chat_id) as chat:
+        if not was_sent(chat, client_id):
+            _add_question(chat, message, parent=chat.parent_of(original))
+
+
+def regenerate(reply: Message) -> None:
+    with tree.editing(reply.chat_id) as chat:
+        question = chat.parent_of(reply)
+        if not question or question.role != Message.Role.USER or not question.content:
+            raise Refused(_("There is no message above this reply to answer again."))
+        if not chat.open_replies.filter(depth=reply.depth).exists():
+            _ask(chat, question)
+
+
+def carry_on(reply: Message) -> None:
+    """Continue a reply that was cut. Models refuse to be handed the start of their own turn."""
+    once = uuid5(reply.chat_id, f"continue {reply.pk}")
+    send(reply.chat, _("Please continue exactly where you left off."), once)
+
+
+def stop(chat: Chat) -> None:
+    """Whichever process is writing the reply sees this when it next saves."""
+    with tree.editing(chat.pk) as chat:
+        if reply := chat.open_replies.filter(stopping=False).order_by("pk").first():
+            reply.stopping = True
+            reply.save(update_fields=["stopping"])
+            transaction.on_commit(lambda: writing.stop_here(reply.pk))
+
+
+def _text(text: str) -> list[Text]:
+    return [Text(text)] if text.strip() else []
+
+
+def _from_person(parts: Sequence[Part], client_id: UUID) -> Message:
+    """Made before the chat is locked, as counting a long paste takes a while."""
+    message = Message(role=Message.Role.USER, client_id=client_id)
+    message.write(parts)
+    return message
+
+
+def _add_question(chat: Chat, message: Message, *, parent: Message | None) -> None:
+    if not message.content:
+        raise Refused(_("Type a message first."))
+    _ask(chat, tree.add(chat, message, parent=parent))
+
+
+def _ask(chat: Chat, question: Message) -> None:
+    busy = chat.open_replies.exists()
+    status = Message.Status.WAITING if busy else Message.Status.WRITING
+    reply = Message(role=Message.Role.ASSISTANT, status=status, lease_until=saving.lease())
+    tree.add(chat, reply, parent=question)
+    if not busy:
+        transaction.on_commit(lambda: writing.start(reply))

@@ -1,0 +1,34 @@
+"""Fetching what a URL names. Anything that is not the person's own does not exist."""
+
+from typing import cast
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from chatapp.memory.standpoint import Standpoint
+from chatapp.transcript.models import Chat, Message
+
+
+def person(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def own_chat(request: HttpRequest, chat_id: UUID) -> Chat:
+    return get_object_or_404(Chat.objects.select_related("leaf"), pk=chat_id, owner=request.user)
+
+
+def own_message(request: HttpRequest, chat_id: UUID, message_id: int) -> Message:
+    messages = Message.objects.select_related("chat").filter(chat__owner=person(request))
+    return get_object_or_404(messages, chat=chat_id, pk=message_id)
+
+
+def standpoint(request: HttpRequest, chat_id: UUID) -> Standpoint:
+    chat = own_chat(request, chat_id)
+    return Standpoint(chat, chat.leaf)
+
+
+def done() -> HttpResponse:
+    """The change reaches this page, like every other, over its socket."""
+    return HttpResponse(status=204)

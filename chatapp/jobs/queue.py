@@ -1,0 +1,77 @@
+"""Queueing jobs. The row is the truth; Celery only carries its id, and may lose or repeat it."""
+
+import logging
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+
+from chatapp.celery import app
+from chatapp.jobs.models import Job
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=20)
+
+running: ContextVar[int | None] = ContextVar("running", default=None)
+
+
+def lease() -> datetime:
+    return timezone.now() + LEASE
+
+
+def enqueue(function: Callable[..., object], *, lane: str, **arguments: Any) -> None:
+    """Call a module-level function in the background, after this transaction commits.
+
+    It may run more than once. Arguments are JSON.
+    """
+    job = _create(function, lane, arguments, lease())
+    transaction.on_commit(lambda: dispatch(job.pk))
+
+
+def schedule(function: Callable[..., object], *, lane: str, at: datetime, **arguments: Any) -> None:
+    """Have the sweep queue it at that time, in place of any such job that is still waiting."""
+    unfinished(function, lane=lane).filter(status=Job.Status.QUEUED).delete()
+    _create(function, lane, arguments, at)
+
+
+def _create(
+    function: Callable[..., object], lane: str, arguments: dict[str, Any], due: datetime
+) -> Job:
+    return Job.objects.create(
+        function=_name(function), arguments=arguments, lane=lane, lease_until=due
+    )
+
+
+def finish() -> None:
+    """End the running job in this transaction, so that its work is committed at most once."""
+    if job_id := running.get():
+        Job.objects.filter(pk=job_id).delete()
+
+
+def unfinished(function: Callable[..., object], *, lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(function=_name(function), lane=lane).exclude(status=Job.Status.FAILED)
+
+
+def dispatch(job_id: int) -> None:
+    try:
+        app.send_task("run_job", [job_id], retry=False)
+    except OperationalError:
+        logger.warning("The broker is unreachable; job %s waits for the next sweep.", job_id)
+
+
+def sweep() -> None:
+    """Hand out again what a dead worker held, and what never reached the broker."""
+    lapsed = Job.objects.filter(lease_until__lt=timezone.now()).exclude(status=Job.Status.FAILED)
+    for job_id in lapsed.order_by("pk").values_list("pk", flat=True):
+        if lapsed.filter(pk=job_id).update(status=Job.Status.QUEUED, lease_until=lease()):
+            dispatch(job_id)
+
+
+def _name(function: Callable[..., object]) -> str:
+    return f"{function.__module__}.{function.__name__}"

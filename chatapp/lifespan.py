@@ -1,0 +1,56 @@
+"""What a web process does besides answering requests, from its start to its end."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from django.conf import settings
+
+from chatapp.chat import loop, writing
+from chatapp.jobs import embedded, queue
+from chatapp.llm import catalog, embedding
+from compaction import tokens
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 3
+
+
+async def lifespan(
+    scope: Any, receive: Callable[[], Awaitable[Any]], send: Callable[[Any], Awaitable[None]]
+) -> None:
+    await receive()
+    loop.server = asyncio.get_running_loop()
+    if not settings.REDIS_URL:
+        embedded.start_worker()
+    threading.Thread(target=_warm_up, daemon=True).start()
+    chores = [
+        asyncio.create_task(_every(writing.SAVE_SECONDS, writing.save)),
+        asyncio.create_task(_every(SWEEP_SECONDS, writing.sweep)),
+        asyncio.create_task(_every(SWEEP_SECONDS, lambda: loop.database(queue.sweep))),
+    ]
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    for chore in chores:
+        chore.cancel()
+    await writing.interrupt()
+    loop.server = None
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        try:
+            await chore()
+        except Exception as error:
+            logger.warning("A periodic task failed and will run again (%s).", type(error).__name__)
+
+
+def _warm_up() -> None:
+    """Load what the first turn would wait for, while the first page is being served."""
+    tokens.encoding()
+    catalog.warm_up()
+    embedding.embedder()

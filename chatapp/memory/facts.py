@@ -1,0 +1,50 @@
+"""Which facts hold on a branch, and storing those that the engine finds."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Q
+
+from chatapp.memory.models import Fact
+from chatapp.transcript.branch import Branch
+from chatapp.transcript.models import Chat
+from compaction import memory
+
+
+def events(chat: Chat) -> list[Fact]:
+    """Every event of every branch, with those for all the owner's chats. Later ones win."""
+    found = Fact.objects.filter(Q(chat=chat) | Q(chat=None, owner_id=chat.owner_id))
+    return sorted(found, key=lambda fact: (fact.as_of, fact.author == "person", fact.pk))
+
+
+def active(events: Iterable[Fact], branch: Branch) -> dict[str, Fact]:
+    """By key, in the order that they were first stated."""
+    latest = {fact.key: fact for fact in branch.keep(events)}
+    return {key: fact for key, fact in latest.items() if not fact.retired}
+
+
+def row(fact: memory.Fact, chat: Chat, /, **fields: object) -> Fact:
+    """An unsaved event with this version's words. It holds on every branch unless placed."""
+    words = {name: getattr(fact, name) for name in ("key", "kind", "subject", "value", "quote")}
+    own = {"chat": chat, "author": fact.author, "pinned": fact.pinned}
+    return Fact(owner_id=chat.owner_id, **(words | own | fields))
+
+
+def store(changes: Sequence[memory.FactChange], branch: Branch) -> None:
+    """Anchor each change to its message. Call it under the chat's lock."""
+    if not changes:
+        return
+    chat = branch.chat
+    known = events(chat)
+    pinned = {key for key, fact in active(known, branch).items() if fact.pinned}
+    # A message can be read twice, by a reading for facts and by a tidy.
+    seen = {(fact.key, fact.source_id, fact.value, fact.retired) for fact in known}
+    new = []
+    for change in changes:
+        fact, retired = change.fact, change.action == "retire"
+        if (fact.key, fact.source_id, fact.value, retired) not in seen:
+            place = {"segment": branch.segment_at(fact.depth), "depth": fact.depth}
+            source = {"source_id": fact.source_id, "as_of": fact.source_id or 0}
+            new.append(
+                row(fact, chat, retired=retired, pinned=fact.key in pinned, **place, **source)
+            )
+    Fact.objects.bulk_create(new, batch_size=500)

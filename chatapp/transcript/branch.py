@@ -1,0 +1,73 @@
+"""Reading one branch of a chat's tree."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from django.db.models import QuerySet
+
+from chatapp.transcript.models import Chat, Message, Place, Placed
+
+P = TypeVar("P", bound=Placed)
+
+
+class Branch:
+    """The path from the first message down to one place.
+
+    It is a few segments end to end, so whether it holds a message is a look-up, with no query.
+    """
+
+    def __init__(self, chat: Chat, end: Placed | Place | None) -> None:
+        self.chat = chat
+        self.segment, self.depth = (end.segment, end.depth) if end else (0, -1)
+        self._starts, self._segments = zip(
+            *reversed(list(self._ancestry(self.segment))), strict=True
+        )
+
+    @classmethod
+    def on_show(cls, chat: Chat) -> "Branch":
+        return cls(chat, chat.leaf)
+
+    def within(self, chat: Chat) -> "Branch":
+        """The same branch, in a fresher copy of the chat."""
+        return Branch(chat, Place(self.segment, self.depth))
+
+    def _ancestry(self, segment: int) -> Iterator[tuple[int, int]]:
+        """The first depth and number of a segment, and of each one above it."""
+        while segment:
+            above, start = self.chat.forks[segment - 1]
+            yield start, segment
+            segment = above
+        yield -1, 0
+
+    def segment_at(self, depth: int) -> int:
+        return int(self._segments[bisect_right(self._starts, depth) - 1])
+
+    def holds(self, segment: int, depth: int) -> bool:
+        return depth <= self.depth and self.segment_at(depth) == segment
+
+    def shared_depth(self, segment: int, depth: int) -> int:
+        """How far this branch and the one that ends at that place are the same."""
+        for start, theirs in self._ancestry(segment):
+            if theirs in self._segments:
+                following = self._segments.index(theirs) + 1
+                leaves_at = self._starts[following : following + 1]
+                return int(min(depth, self.depth, *(start - 1 for start in leaves_at)))
+            depth = start - 1
+        raise AssertionError("Every branch starts in segment 0.")
+
+    def keep(self, things: Iterable[P]) -> list[P]:
+        return [thing for thing in things if self.holds(thing.segment, thing.depth)]
+
+    def span(self, first: int, last: int) -> QuerySet[Message]:
+        """The messages of every branch at these depths."""
+        return self.chat.messages.filter(depth__range=(first, min(last, self.depth))).order_by(
+            "depth"
+        )
+
+    def between(self, first: int, last: int) -> list[Message]:
+        return self.keep(self.span(first, last))
+
+    def get(self, ids: Iterable[int]) -> list[Message]:
+        found = Message.objects.in_bulk(list(ids)).values()
+        return self.keep(message for message in found if message.chat_id == self.chat.pk)

@@ -1,0 +1,9 @@
+// The chat page.
+
+import "./attachments.js";
+import "./commands.js";
+import "./composer.js";
+import "./copying.js";
+import "./jumping.js";
+import "./socket.js";
+import "./transcript.js";

@@ -1,0 +1,84 @@
+// Putting messages and markers in their places as they arrive.
+
+import { follow, markPlace, markReading, show, stopFollowing } from "./scrolling.js";
+
+const transcript = document.getElementById("transcript");
+const announcer = document.getElementById("announcer");
+const depthOf = (item) => Number(item?.dataset.depth ?? -1);
+const comesAfter = (one, other) => (depthOf(one) - depthOf(other) || one.dataset.order - other.dataset.order) > 0;
+
+export const firstDepth = () => Math.max(0, depthOf(transcript.querySelector(".message")));
+
+function upsert(item) {
+  const old = document.getElementById(item.id);
+  if ("gone" in item.dataset) old?.remove();
+  else if (old) replace(old, item);
+  else insert(item);
+}
+
+function replace(old, item) {
+  const focused = old.contains(document.activeElement) && document.activeElement;
+  item.open = old.open;
+  old.replaceWith(item);
+  if (focused) (document.getElementById(focused.id) ?? focusable(item)).focus({ preventScroll: true });
+  if (old.ariaBusy && !item.ariaBusy) announce(item);
+}
+
+// What lies beyond the loaded part of the transcript is left for when that part is loaded.
+function insert(item) {
+  const placed = [...transcript.querySelectorAll(":scope > [data-depth]")];
+  const next = placed.find((other) => comesAfter(other, item));
+  if (transcript.querySelector(`[data-side=${next ? "older" : "newer"}]`) && (!next || next === placed[0])) return;
+  transcript.insertBefore(item, next ?? null);
+  if (item.matches(".assistant:not([aria-busy])")) announce(item);
+}
+
+function focusable(item) {
+  item.tabIndex = -1;
+  return item;
+}
+
+function announce(reply) {
+  const said = [...reply.querySelectorAll(".prose, .ending")].map((part) => part.textContent.trim());
+  announcer.replaceChildren(Object.assign(document.createElement("p"), { textContent: said.join(" ") }));
+}
+
+htmx.defineExtension("upsert", {
+  handleSwap(style, target, fragment) {
+    if (style !== "upsert") return false;
+    const [items, restore] = [[...fragment.children], markReading()];
+    const wasOpen = transcript.querySelector(`.marker[open]:is(${items.map((item) => `#${item.id}`)})`);
+    items.forEach(upsert);
+    // An edited summary arrives as a new marker in the old one's place.
+    if (wasOpen && !document.getElementById(wasOpen.id)) items.findLast((item) => item.matches(".marker"))?.setAttribute("open", "");
+    restore();
+    return items.filter((item) => item.isConnected);
+  },
+});
+
+// A thin rule runs beside the messages that the model is no longer sent word for word.
+export function ruleTidied() {
+  const verbatimFrom = Number(document.getElementById("state").dataset.verbatimFrom);
+  for (const message of transcript.querySelectorAll(".message")) {
+    message.classList.toggle("tidied", depthOf(message) < verbatimFrom);
+  }
+}
+transcript.addEventListener("htmx:afterSwap", ruleTidied);
+ruleTidied();
+
+// Going to another version keeps that message in view; any other change of branch goes to its end.
+let browsing;
+transcript.addEventListener("click", ({ target }) => {
+  const arrow = target.closest("[data-version]");
+  const depth = depthOf(arrow?.closest(".message"));
+  browsing = arrow && { depth, arrow: arrow.dataset.version, restore: markPlace(depth) };
+});
+
+export async function branchChanged() {
+  if (!browsing) return follow();
+  const { depth, arrow, restore } = browsing;
+  browsing = null;
+  stopFollowing();
+  if (depth < firstDepth()) await show(`?around=${depth}`);
+  restore()?.querySelector(`[data-version=${arrow}]`)?.focus({ preventScroll: true });
+}
