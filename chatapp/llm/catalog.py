@@ -16,7 +16,7 @@ from chatapp.llm.wire import Json
 from compaction.inputs import Model
 
 #: The input budget with the trial model, which reads a few hundred tokens a second.
-TRIAL_BUDGET = 1024
+TRIAL_BUDGET = 768
 
 LOOKUP_SECONDS = 3.0
 _PAGE_SECONDS = 0.3
