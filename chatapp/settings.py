@@ -7,6 +7,7 @@ import environ
 from platformdirs import user_data_path
 
 from chatapp import datadir
+from chatapp.tuning import site
 
 env = environ.Env()
 
@@ -101,6 +102,8 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = "UTC"
+
+UNFOLD = site.UNFOLD
 
 LOGIN_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"

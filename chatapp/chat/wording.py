@@ -38,7 +38,7 @@ PARTS = {
     "facts": _("Facts"),
     "summary": _("Summary"),
     "recall": _("Recall"),
-    "recent": _("Recent turns"),
+    "recent": _("Recent"),
 }
 
 _ACTIVITIES = {

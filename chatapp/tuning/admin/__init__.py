@@ -1,0 +1,3 @@
+from chatapp.tuning.admin import inspecting, lab
+
+__all__ = ["inspecting", "lab"]

@@ -1,0 +1,1 @@
+"""Chats, compactions and facts in the admin."""

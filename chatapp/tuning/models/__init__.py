@@ -1,0 +1,3 @@
+from chatapp.tuning.models import figures, replays
+
+__all__ = ["figures", "replays"]
