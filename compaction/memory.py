@@ -28,18 +28,6 @@ class Fact:
     #: Given by the store.
     id: int = 0
 
-    @property
-    def wording(self) -> str:
-        """The fact as a request must state it: with the words it came from, so it cannot drift."""
-        stated = f"{self.subject}: {self.value}" if self.subject else self.value
-        if not self.quote or self.author == "person":
-            return stated
-        # A whole sentence about a taste or a rule speaks for itself. "Make it 650" does not.
-        taste = self.kind in ("instruction", "preference")
-        if self.author == "rule" and (taste or self.value == self.quote):
-            return self.quote
-        return stated if self.value == self.quote else f"{stated} (“{self.quote}”)"
-
 
 @dataclass(frozen=True, slots=True)
 class FactChange:

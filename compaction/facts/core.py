@@ -8,7 +8,7 @@ from compaction.memory import Fact
 from compaction.tokens import count
 
 #: What a fact's line costs beyond its words.
-_LINE_TOKENS = 2
+_LINE_TOKENS = 3
 
 
 def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, ...]:
@@ -16,7 +16,7 @@ def choose_core(facts: Sequence[Fact], setup: Setup, tokens: int) -> tuple[str, 
     chosen = []
     left = tokens / setup.token_ratio
     for fact in sorted(facts, key=_need):
-        cost = count(fact.wording) + _LINE_TOKENS
+        cost = count(f"{fact.subject} {fact.quote or fact.value}") + _LINE_TOKENS
         if cost <= left:
             chosen.append(fact.key)
             left -= cost

@@ -14,10 +14,15 @@ HEDGE = _any(
 )
 #: The words before a cue, when they make it a question, a condition or someone else's speech.
 UNASSERTED = _any(
-    r"\b(?:if|whether|unless|do|did|would|should|will|can|could|shall|might|say|says|said|wrote"
+    r"\b(?:if|when|whether|unless|do|did|would|should|will|can|could|shall|might|say|says"
+    r"|said|wrote"
     r"|thinks?|translate|rewrite|proofread|sentence|phrase|lyrics|like)[,:]? (?:that )?$",
     r"""\b(?:translate|rewrite|proofread|rephrase|paraphrase)\b.*: ?|[\s:]["“][^"”]*$""",
     r"(?:如果|要是|是否|是不是|[他她]说|翻译).{0,3}$|[“「][^”」]*$",
+)
+#: "Can you make it 650?" is a request. These only ask.
+INQUIRY = _any(
+    r"\W*(?:what|why|how|should|shall|is|are|does|do I|would it|if|suppose)\b", r".*(?:吗|呢|会怎)"
 )
 #: A message that hands over some text to work on. What follows is not about the person.
 HANDOVER = _any(
@@ -35,7 +40,7 @@ ONE_OFF = _any(
 POINTING = _any(
     r"(?:to \w+ (?:to )?|with )?(?:it|that|this|these|those|them|him|her|you|your|how|what"
     r"|the|one|any of"
-    r"|another|something (?:else|different)|either|both|so|there)\b(?! when)",
+    r"|another|anything else|something (?:else|different)|either|both|so|there)\b(?! when)",
     r"[这那它他她你的了]",
 )
 REFUSAL = _any(r"\W*(?:no|nope|not|wrong|nah)\b(?! problem| worries)", r"\W*(?:不|没有|错)(?!错)")
@@ -49,7 +54,10 @@ CHANGE = _any(
 #: "Oslo, not Lisbon", "Postgres instead of MySQL", "from tabs to spaces".
 _THING = r"[$€£]?\w[\w.+#-]*(?: (?-i:[A-Z])\w*)*"
 SWAPS = (
-    _any(rf"(?P<new>{_THING})(?:, not| instead of| rather than) (?P<old>{_THING})"),
+    _any(
+        rf"(?:\b(?:use|book|pick|choose|try|make it) )?(?P<new>{_THING})(?:, not| instead of"
+        rf"| rather than) (?P<old>{_THING})"
+    ),
     _any(rf"\b(?:switch|mov|chang)\w* from (?P<old>{_THING}) to (?P<new>{_THING})"),
     _any(r"不是(?P<old>\w{1,12})[，,]而?是(?P<new>\w{1,12})"),
 )

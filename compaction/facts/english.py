@@ -190,7 +190,7 @@ CUES = (
         "note",
         rf"{START}(?:remember(?: that|:|(?= I\b| we\b| my\b))|(?:keep|bear) in mind(?: that)?"
         r"|for future reference,?"
-        r"|for the record,?) (?!when)",
+        r"|for the record,?) (?!when|[^,]*\?$)",
     ),
     Cue(
         "constraint",
@@ -228,7 +228,7 @@ CUES = (
         rf"|{_I}(?:find (?:it|them) \w+|struggle (?:to|with)|gave up|quit|cut out|stay off"
         r"|can'?t handle)\b"
         r"|\b(?:is|are)(?:n't| not)? (?:just )?(?:an? [\w -]+ |too \w+ |off.limits )?for me\b"
-        r"|\bmy \w+ can'?t (?:take|handle|cope)|\b(?:makes?|gives?|leaves?) me (?!an? |some |the )"
+        r"|\bmy \w+ can'?t (?:take|handle|cope)|\b(?:makes|gives|leaves) me (?!an? |some |the )"
         r"|\b(?:drains?|exhausts?|stress(?:es)?|scares?|bothers?|puts?|freaks?|grosse?s?) me\b"
         r"|\bI .* and (?:hate|dislike|avoid|prefer|refuse)\b",
         weak=True,

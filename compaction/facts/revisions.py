@@ -48,7 +48,7 @@ def revise(sentence: str, source: Message, before: Sequence[Message], ledger: Le
     """Applies the sentence if it changes or withdraws a known fact."""
     facts = ledger.newest_first()
     plain = sentence.replace("’", "'")
-    if cues.HEDGE.match(plain):
+    if cues.HEDGE.match(plain) or cues.INQUIRY.match(plain):
         return False
     if new := _named(sentence, facts) or _swapped(plain, facts) or _implied(plain, before, facts):
         old, value = new

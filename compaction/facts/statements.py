@@ -15,6 +15,11 @@ from compaction.words import terms
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _FIRST_PERSON = re.compile(r"\b(?:I|me|my)\b", re.IGNORECASE)
 _ASKS = re.compile(r"[?？]\W*$|[吗呢]\W*$")
+_REQUESTS = re.compile(
+    r"\b(?:(?:give|get|find|show|tell|help) me|I(?:'d| would)? (?:need|want|wish|like to|love to)"
+    r"|please|I just|you)\b",
+    re.IGNORECASE,
+)
 _LIMITS = re.compile(r"(?:budget|deadline|limit|due date|cap|maximum|预算|截止..|期限|上限)$")
 _LABELS = re.compile(
     r"(?:name|number|id|code|e-?mail|address|url|port|version|branch|repo\w*|path|host\w*|database"
@@ -55,9 +60,10 @@ def statement(sentence: str) -> Statement | None:
                 weak = weak or stated
         if slot := _slot(language.SLOT, sentence):
             return slot
-    if weak or _ASKS.search(plain) or cues.ONE_OFF.search(plain) or _timed(plain):
+    if weak or len(languages) > 1 or not _FIRST_PERSON.search(plain):
         return weak
-    if _FIRST_PERSON.search(plain) and len(terms(plain)) > 2 and len(languages) == 1:
+    passing = any(pattern.search(plain) for pattern in (_ASKS, _REQUESTS, cues.ONE_OFF))
+    if not passing and not _timed(plain) and len(terms(plain)) > 2:
         return Statement(Claim("preference", "preference", sentence, sentence), False, "possible")
     return None
 

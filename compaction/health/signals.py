@@ -71,8 +71,8 @@ def drift(
         vectors = setup.embedder.embed(texts)
         distance = 1 - max(0.0, float(vectors[0] @ vectors[1]))
     else:
-        # Two passages on one topic share only some of their words: a third is as good as all.
-        distance = max(0.0, 1 - 3 * len(then & now) / min(len(then), len(now)))
+        # Two passages on one topic share only some of their words: a fifth is as good as all.
+        distance = max(0.0, 1 - 5 * len(then & now) / min(len(then), len(now)))
     standing = [fact for fact in facts if fact.kind == "instruction"]
     asked = [message for message in latest if message.role == "user"]
     return _signal(Trigger.DRIFT, distance, setup.policy.drift_threshold, asked, standing)

@@ -15,11 +15,11 @@ _LINE_TOKENS = 2
 _HEADING_TOKENS = 5
 #: The sections that give way, first to last.
 _EXPENDABLE = (
-    Section.COURSE,
     Section.ERRORS,
     Section.FIXES,
-    Section.CONCEPTS,
     Section.ARTEFACTS,
+    Section.COURSE,
+    Section.CONCEPTS,
     Section.NEXT_STEP,
     Section.OPEN_TASKS,
     Section.CURRENT_WORK,
@@ -71,7 +71,7 @@ def fitted(lines: Sequence[Line], tokens: int, most_quoted: int) -> list[Line]:
 def _least_needed(lines: Sequence[Line]) -> Line:
     """The thinnest of the older lines in the section that can best spare one."""
     sections = [[line for line in lines if line.section == section] for section in _EXPENDABLE]
-    fullest = max(sections[:5], key=len)
-    section = fullest if len(fullest) > 1 else next(filter(None, [*sections[1:5], *sections]))
+    fullest = max(sections[: _EXPENDABLE.index(Section.NEXT_STEP)], key=len)
+    section = fullest if len(fullest) > 1 else next(filter(None, sections))
     older = section[: (len(section) + 1) // 2]
     return min(older, key=lambda line: len(set(terms(line.text))))
