@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from chatapp.chat.views import search
+from chatapp.transfer import views
+
+urlpatterns = [
+    path("search/", search.search, name="search"),
+    path("transfer/", views.transfer, name="transfer"),
+    path("c/<uuid:chat_id>/export.<slug:form>", views.export_chat, name="export-chat"),
+]
