@@ -30,6 +30,11 @@ LOCAL_MODEL = env.str("TIDYCHAT_LOCAL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instru
 EMBEDDING_MODEL = env.str("TIDYCHAT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
 AUTO_TIDY = env.bool("TIDYCHAT_AUTO_TIDY", True)
 
+# What one person may ask for
+
+DAILY_QUOTA = env.float("TIDYCHAT_DAILY_QUOTA", 100)
+MESSAGES_A_MINUTE = env.int("TIDYCHAT_MESSAGES_A_MINUTE", 600)
+
 # Django
 
 INSTALLED_APPS = [
@@ -140,6 +145,22 @@ CHANNEL_LAYERS = {
         }
         if REDIS_URL
         else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    )
+}
+
+# It holds only the counts behind rate limits.
+CACHES = {
+    "default": (
+        {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
+        }
+        if REDIS_URL
+        else {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "OPTIONS": {"MAX_ENTRIES": 100_000},
+        }
     )
 }
 

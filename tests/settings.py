@@ -21,3 +21,6 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if not DATABASE_URL:
     # A file, because the live server's threads each open it.
     DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
+
+# Ids are used again from test to test, and would add up to one very busy person.
+MESSAGES_A_MINUTE = 1_000_000
