@@ -50,12 +50,10 @@ class Ledger:
         if self._is_forgotten(claim):
             # The refusal is stored, so it must not bring the words back.
             self.refusals.append(Refusal("", "", "", "The person asked to forget it."))
-        elif (
-            old and old.value.casefold() == claim.value.casefold() and old.subject == claim.subject
-        ):
+        elif old and _says(old, claim):
             self.refuse(claim, "It is already known.")
         elif old and _outranks(old, source, claim.quote):
-            self.refuse(claim, "The person has said otherwise since.")
+            self.refuse(claim, "A later statement or edit stands.")
         else:
             key = old.key if old else digest(source.id, claim.subject, claim.value)
             pinned = bool(old and old.pinned)
@@ -95,3 +93,8 @@ def _outranks(old: Fact, source: Message, quote: str) -> bool:
     if old.depth != source.depth:
         return old.depth > source.depth
     return old.author == "person" or source.text.find(quote) <= source.text.find(old.quote)
+
+
+def _says(old: Fact, claim: Claim) -> bool:
+    """The subject counts too: "likes: olives" is not "dislikes: olives"."""
+    return (old.subject, old.value.casefold()) == (claim.subject, claim.value.casefold())

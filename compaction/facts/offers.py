@@ -47,17 +47,21 @@ def weigh(
     messages: Sequence[Message],
     ledger: Ledger,
     policy: Policy,
+    since: int = 0,
 ) -> None:
-    """Enters the sound offers in the order in which they were said, and refuses the others."""
+    """Enters the sound offers in the order in which they were said, and refuses the others.
+
+    Messages before `since` were settled long ago. Reading them again must not undo what followed.
+    """
     sound = []
     for offer in offers:
         found = _source(offer, messages)
-        if reason := _flaw(offer, found, policy):
+        if reason := _flaw(offer, found, policy, since):
             ledger.refuse(Claim(offer.kind, offer.subject, offer.value, offer.quote), reason)
         elif found:
             sound.append((offer, *found))
     for offer, source, quote in sorted(sound, key=lambda s: (s[1].depth, s[1].text.find(s[2]))):
-        claim = _claim(offer, quote[0 : policy.quote_characters])
+        claim = _claim(offer, quote[: policy.quote_characters])
         named = shown.get(offer.replaces)
         old = ledger.active.get(named.key) if named else _same(claim, source, ledger)
         if offer.action == "set":
@@ -66,9 +70,11 @@ def weigh(
             ledger.retire(old, source, quote)
 
 
-def _flaw(offer: Offer, found: tuple[Message, str] | None, policy: Policy) -> str:
+def _flaw(offer: Offer, found: tuple[Message, str] | None, policy: Policy, since: int) -> str:
     if not found:
         return "The person did not say or accept these words."
+    if found[0].depth < since:
+        return "Its message has been read already."
     if offer.action == "retire":
         return ""
     if offer.kind not in kinds(policy):

@@ -50,6 +50,7 @@ class Notes:
         job, policy = self.job, self.job.setup.policy
         messages = reading.messages(job.snapshot.history, first, job.read_through)
         waiting = deque(transcript.entries(messages, summarise, job.snapshot.forgotten, policy))
+        since = min(job.unread_from, job.facts_read_through + 1)
         while waiting:
             shown, known = offers.known(self.ledger, self.asker.facts_room)
             sections = [self._summary(), known, self._evidence(), self._focus()]
@@ -58,7 +59,7 @@ class Notes:
             with self.asker.ask(SummaryAnswer, request, self.tier) as answer:
                 self._merge(answer, piece)
                 read = [entry.message for entry in piece]
-                offers.weigh(answer.facts, shown, read, self.ledger, policy)
+                offers.weigh(answer.facts, shown, read, self.ledger, policy, since)
 
     def _request(self, sections: Sequence[str]) -> Request:
         policy = self.job.setup.policy

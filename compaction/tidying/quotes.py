@@ -11,7 +11,7 @@ from compaction.words import UNSPACED, terms
 _MARKUP = re.compile(r"^(?:[-*+]|\d+[.)]) +|\*\*|__")
 _COURTESY = re.compile(
     r"\W*(?:\w+: )?(?:yeah|thanks?|thank you|sure|certainly|of course|absolutely|great"
-    r"|good question|hi|hello|hey"
+    r"|good (?:question|to)|hi|hello|hey"
     r"|ok|okay|yes|no|wow|sorry|you'?re welcome|I'?d be (?:happy|glad)|let me know|I hope|here(?:'s"
     r"| is| are)|is there anything|have a|that'?s all|that is all|sounds)\b|\W*(?:好的|谢谢"
     r"|你好|当然|不客气)",

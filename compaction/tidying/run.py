@@ -49,8 +49,9 @@ def _worth_doing(job: Job, trigger: Trigger, *, full: bool) -> bool:
     if job.cut <= 0 or job.cut < job.unread_from:
         return False
     if job.cut == job.unread_from:
-        # No turn would leave, but the summary can still be put right.
-        return bool(full or job.focus or any(signal.fired for signal in job.signals))
+        # No turn would leave, but the summary can still be redone, or put right by a model.
+        evidence = job.setup.summariser and any(signal.fired for signal in job.signals)
+        return bool(full or job.focus or evidence)
     if trigger in _BY_SIZE and job.snapshot.compaction.verbatim_from == job.unread_from:
         return gain(job.snapshot, job.setup, job.cut) >= least_gain(job.setup)
     return True
@@ -120,13 +121,16 @@ def _draft(
 
 
 def _settled(job: Job, draft: Compaction, ledger: Ledger, calls: Sequence[Call]) -> Outcome:
+    old, through = job.snapshot.compaction, max(job.facts_read_through, job.read_through)
+    if job.cut == job.unread_from and draft.summary == old.summary and not ledger.changes:
+        return Outcome(facts_read_through=through, calls=tuple(calls))
     active = facts.apply(job.snapshot.facts, ledger.changes)
     core = facts.choose_core(active, job.setup, limits(job.setup).facts)
     snapshot = replace(job.snapshot, facts=active)
     return Outcome(
         compaction=context.settle(replace(draft, core_facts=core), snapshot, job.setup),
         changes=tuple(ledger.changes),
-        facts_read_through=max(job.facts_read_through, job.read_through),
+        facts_read_through=through,
         refusals=tuple(ledger.refusals),
         calls=tuple(calls),
     )

@@ -307,3 +307,15 @@ def test_without_a_model_the_summary_quotes_what_mattered():
     assert by_section[Section.ARTEFACTS] == "Files: report.py"
     assert "Reply: “Read the sales table in chunks" in by_section[Section.COURSE]
     assert "Thanks" not in repr(done.summary)
+
+
+def test_a_rebuild_does_not_revive_a_fact_from_long_settled_turns():
+    view = snapshot(chat("I'm vegan.", "Noted.", *turns(19)), TIDIED)
+    outcome = tidy(view, Scripted(), full=True, facts_read_through=22)
+    assert (outcome.changes, len(outcome.refusals)) == ((), 1)
+
+
+def test_a_redo_that_changes_nothing_leaves_no_marker():
+    transcript = chat(*turns(3))
+    done = tidy(snapshot(transcript), None).compaction
+    assert tidy(snapshot(transcript, done), None, full=True).compaction is None
