@@ -1,5 +1,6 @@
 """The real ASGI application and its worker, in a thread, and people who use it."""
 
+import random
 import socket
 import threading
 import time
@@ -10,6 +11,7 @@ import pytest
 import uvicorn
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Q
 from django.test import Client
 
@@ -32,7 +34,7 @@ def until(condition, seconds=60):
     return value
 
 
-def settle():
+def settle(seconds=90):
     """Wait until no reply is being written and no job is left but those for later."""
 
     def quiet():
@@ -42,7 +44,7 @@ def settle():
         assert not any(errors), f"A job failed: {errors}"
         return not writing and not errors
 
-    until(quiet)
+    until(quiet, seconds)
 
 
 def set_policy(**fields):
@@ -70,7 +72,9 @@ def _server(django_db_setup):
 def live(transactional_db, claude, _server):
     """The address of the running product, which answers through `claude`."""
     if not Price.objects.exists():
-        import_module("chatapp.llm.migrations.0001_initial").add_prices(apps, None)
+        import_module("chatapp.llm.migrations.0001_initial").add_prices(
+            apps, connection.schema_editor()
+        )
     yield _server
     claude.hang_up()
     settle()
@@ -141,3 +145,35 @@ def ann(live):
 @pytest.fixture
 def bob(live):
     return Person("bob")
+
+
+def small_talk(turns, start=0):
+    """Questions and answers that state no fact and are each about something else."""
+    rng = random.Random(start)
+    things = [
+        "otter",
+        "kiln",
+        "fjord",
+        "sonnet",
+        "comet",
+        "lichen",
+        "abacus",
+        "monsoon",
+        "tundra",
+        "quartz",
+        "viola",
+        "delta",
+    ]
+    verbs = ["shapes", "follows", "outlasts", "mirrors", "precedes", "feeds", "shelters", "divides"]
+
+    def sentence():
+        one, other = rng.sample(things, 2)
+        return f"The {one} {rng.choice(verbs)} {rng.randrange(999)} {other}s."
+
+    texts = []
+    for turn in range(start, start + turns):
+        texts += [
+            f"Question {turn}: why the {rng.choice(things)}?",
+            " ".join(sentence() for _ in range(8)),
+        ]
+    return texts
