@@ -61,6 +61,21 @@ CUES = (
     Cue(
         "constraint", "health", r"\bmy \w+ (?:told|wants|advised) me to (?=avoid|stay|cut|stop|not)"
     ),
+    Cue(
+        "constraint",
+        "health",
+        r"\bmy (?:wife|husband|partner|son|daughter|child|mum|mom|dad|\w+ther) (?:is"
+        r"|has) (?:an? )?"
+        rf"(?:diabetic|pregnant|\w+ intolerant|{_DIETS}|{_CONDITIONS})\b",
+        whole=True,
+    ),
+    Cue("constraint", "unwilling to", rf"{_I_AM}(?:not willing|unwilling|not prepared) to "),
+    Cue(
+        "constraint",
+        "deadline",
+        r"\b(?:I|we) (?:have to|must|need to) (?:finish|submit|deliver|ship|launch|be done)"
+        r"(?: \w+){0,3}? (?:by|before) ",
+    ),
     Cue("constraint", "afraid of", rf"{_I_AM}(?:afraid|scared|terrified|frightened) of "),
     Cue(
         "constraint",
@@ -197,7 +212,8 @@ CUES = (
         "requirement",
         r"^(?:the|our|my|all|every|everything|no) [\w -]{0,30}?\b(?:must(?! be (?:\w+ing|in "
         r"|at |on )| have been)"
-        r"|(?:has|have|needs?) to (?:stay|run|work|support|fit|remain)|should (?:always|never))\b"
+        r"|(?:has|have|needs?) to (?:stay|run|work|support|fit|remain)|can(?:'t"
+        r"|not) (?:be more|exceed|go over)|should (?:always|never))\b"
         r"|^it (?:must|has to|needs to) (?:work|run|support|stay)\b"
         r"|\bwe(?:'re| are)? (?:must(?: not)?|can only|not allowed to|can'?t use|cannot use) ",
         whole=True,
@@ -205,6 +221,7 @@ CUES = (
     Cue(
         "preference", "prefers", rf"\b(?:I|we)(?:'d| would) {_OFTEN}?(?:prefer|rather) ", weak=True
     ),
+    Cue("preference", "prefers", r"\bI (?:want|need) (?=all |everything |only )", weak=True),
     Cue("preference", "dislikes", rf"{_I_AM}not interested in |{_DO_NOT}want ", weak=True),
     Cue(
         "preference",

@@ -18,7 +18,7 @@ _VERBS = (
     r"|write|stick|be|format|assume|answer|reply|respond|offer|suggest|recommend|specify|state|ask"
     r"|break|convert|highlight|flag|warn|remind|check|confirm|present|summari[sz]e|skip|leave|omit"
     r"|point|compare|quote|link|round|sort|label|follow|prefer|default|treat|focus|display|ensure"
-    r"|sign|take|go|walk|lead|spell|translate|correct|double-check|bold|number|call|refer"
+    r"|annotate|sign|take|go|walk|lead|spell|translate|correct|double-check|bold|number|call|refer"
     r"|note|try|remember"
 )
 _COMMAND = (
@@ -32,7 +32,8 @@ _OCCASION = (
     r"|past|send|giv|writ|typ|answer|explain|suggest|recommend|quot|show|list|provid|generat)"
 )
 _STANDING = (
-    r"\b(?:whenever|any ?time \w+ \w+|unless I say|a habit|(?:every|each) (?:single )?time"
+    r"\b(?:whenever|always\W*$|you write for me|any ?time \w+ \w+|unless I say|a habit"
+    r"|(?:every|each) (?:single )?time"
     r"|at all times|by default"
     r"|throughout\W*$|in (?:the )?future(?:,|\W*$)|next time|as a rule|from (?:now|here"
     r"|this point) on"
@@ -60,6 +61,8 @@ _PHRASES = (
     r"|(?:can|could|would) you(?: please)?) (?:always|never)\b",
     r"\b(?:all|any|every|each) [\w ]{1,30} you \w+(?: me)? (?:should|must|needs? to|ha(?:s"
     r"|ve) to)\b",
+    r"^(?:all|every|each) (?:of your |your )?(?:answer|repl|response)\w* (?:should|must|needs? to)",
+    rf"{START}remember to (?:{_VERBS})\b",
     rf"{START}(?:keep|make) (?:all )?(?:your |the )?{_REPLIES}\b",
     rf"\b(?:want|like|need|prefer) (?:all (?:your )?|your ){_REPLIES}\b"
     rf"|^your {_REPLIES} (?:should|must)",

@@ -63,7 +63,7 @@ def statement(sentence: str) -> Statement | None:
     if weak or len(languages) > 1 or not _FIRST_PERSON.search(plain):
         return weak
     passing = any(pattern.search(plain) for pattern in (_ASKS, _REQUESTS, cues.ONE_OFF))
-    if not passing and not _timed(plain) and len(terms(plain)) > 2:
+    if not passing and not _timed(plain) and terms(plain):
         return Statement(Claim("preference", "preference", sentence, sentence), False, "possible")
     return None
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from compaction import context, facts, tidying
-from compaction.inputs import SummariserDown
+from compaction.inputs import Model, SummariserDown
 from compaction.memory import Compaction, Line, Section, Tier, Trigger
 from compaction.messages import File, Text, ToolResult, ToolUse
 from compaction.outcomes import Progress, Signal
@@ -319,3 +319,17 @@ def test_a_redo_that_changes_nothing_leaves_no_marker():
     transcript = chat(*turns(3))
     done = tidy(snapshot(transcript), None).compaction
     assert tidy(snapshot(transcript, done), None, full=True).compaction is None
+
+
+def test_an_import_of_three_windows_is_answered_at_once_and_summarised_in_pieces():
+    transcript, summariser = chat(*turns(120, 100), "And now?"), Scripted(window=8000)
+    given = setup(Model(window=8000), summariser=summariser)
+    fit = context.assemble(snapshot(transcript), given).fit
+    assert (fit.tier, summariser.requests) == (Tier.PROVISIONAL, [])
+
+    view = snapshot(transcript, fit)
+    done = tidying.tidy(view, given, Trigger.HARD_LIMIT, facts_read_through=-1).compaction
+    pieces = range(len(summariser.requests))
+    read = [m.number for piece in pieces for m in summariser.shown(piece) if m.summarise]
+    assert read == list(range(done.verbatim_from))
+    assert all(count(text_of(r)) + r.max_output <= 8000 for r in summariser.requests)
