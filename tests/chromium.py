@@ -53,6 +53,12 @@ def browse(_chromium, live):
     assert not errors
 
 
+def opened(person, browse, texts=(), **options):
+    """The page of a stored chat of these messages."""
+    person.has_said(list(texts))
+    return browse(person, f"/c/{person.chat_id}/", **options)
+
+
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 

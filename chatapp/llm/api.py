@@ -88,6 +88,8 @@ def _new_client(url: str, key: str) -> "AsyncAnthropic":
         # Its own retries wait as long as a server asks, even at a spending limit.
         max_retries=0,
         timeout=anthropic.Timeout(None, connect=10),
+        # It reads a stream with much less CPU than the default transport.
+        http_client=anthropic.DefaultAioHttpClient(),
     )
 
 

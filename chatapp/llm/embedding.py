@@ -22,7 +22,6 @@ logger = logging.getLogger(__name__)
 RETRY_SECONDS = 600
 _WEIGHTS = "onnx/model_quantized.onnx"
 _FILES = [_WEIGHTS, "config.json", "special_tokens_map.json", "tokenizer*.json"]
-_BATCH = 8
 # Far more than the model reads, but it spares the tokenizer a huge paste.
 _CHARACTERS = 4000
 
@@ -56,13 +55,9 @@ class OnnxEmbedder:
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         import numpy as np
 
-        # A batch is padded to its longest text, so like lengths go together.
-        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
-        found = self._model.embed([texts[at][:_CHARACTERS] for at in order], batch_size=_BATCH)
-        vectors = np.empty((len(texts), self._width), dtype=np.float32)
-        for at, vector in zip(order, found, strict=True):
-            vectors[at] = vector
-        return vectors
+        # One at a time: a quantised model's vector depends on what else is in its batch.
+        found = self._model.embed([text[:_CHARACTERS] for text in texts], batch_size=1)
+        return np.array(list(found), dtype=np.float32).reshape(len(texts), self._width)
 
 
 @dataclass

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
+from chatapp.accounts import limits
 from chatapp.jobs import queue
 from chatapp.llm import catalog, embedding
 from chatapp.llm.summariser import ModelSummariser
@@ -124,7 +125,7 @@ def _setup(at: Standpoint, *, manual: bool) -> Setup:
     policy = at.setup.policy
     paused = not manual and tidying.breaker_open(_progress(at), timezone.now(), policy)
     summariser = ModelSummariser(policy.tidy_model, user_id=at.chat.owner_id, chat_id=at.chat.pk)
-    by_rule = paused or catalog.is_trial()
+    by_rule = paused or catalog.is_trial() or not limits.within_quota(at.chat.owner_id)
     return replace(
         at.setup, embedder=embedding.embedder(), summariser=None if by_rule else summariser
     )

@@ -6,9 +6,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from chatapp.accounts import limits
 from chatapp.chat import turns, wording
 from chatapp.chat.forms import MessageForm, cleaned
-from chatapp.chat.views.access import done, own_message
+from chatapp.chat.views.access import done, own_message, person
 from chatapp.memory import contexts, overruling
 from chatapp.memory.models import Manifest
 from chatapp.transcript import deletion, signals, tree
@@ -34,19 +35,24 @@ def edit(request: HttpRequest, chat_id: UUID, message_id: int) -> HttpResponse:
     message = _own(request, chat_id, message_id, Message.Role.USER)
     if request.method == "GET":
         return render(request, "chat/dialogs/edit.html", {"message": message, "once": uuid4()})
+    limits.check(person(request))
     turns.edit(message, **cleaned(MessageForm(request.POST)))
     return done()
 
 
 @require_POST
 def regenerate(request: HttpRequest, chat_id: UUID, message_id: int) -> HttpResponse:
-    turns.regenerate(_own(request, chat_id, message_id, Message.Role.ASSISTANT))
+    reply = _own(request, chat_id, message_id, Message.Role.ASSISTANT)
+    limits.check(person(request))
+    turns.regenerate(reply)
     return done()
 
 
 @require_POST
 def carry_on(request: HttpRequest, chat_id: UUID, message_id: int) -> HttpResponse:
-    turns.carry_on(_own(request, chat_id, message_id, Message.Role.ASSISTANT))
+    reply = _own(request, chat_id, message_id, Message.Role.ASSISTANT)
+    limits.check(person(request))
+    turns.carry_on(reply)
     return done()
 
 

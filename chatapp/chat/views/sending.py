@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from chatapp.accounts import limits
 from chatapp.accounts.refusal import Refused
 from chatapp.chat import commands, turns
 from chatapp.chat.forms import FocusForm, SendForm, cleaned
@@ -36,6 +37,7 @@ def _submit(request: HttpRequest, chat: Chat) -> HttpResponse:
     form = cleaned(SendForm(request.POST))
     if command := commands.parse(form["text"]):
         return _run(request, chat, command)
+    limits.check(person(request))
     files = attachments.unsent(person(request), form["attached"])
     if len(files) < len(form["attached"]) and not turns.was_sent(chat, form["client_id"]):
         raise Refused(_("A file is no longer there. Remove it, and attach it again."))

@@ -1,0 +1,33 @@
+"""Small files to attach."""
+
+import io
+
+import pypdf
+from PIL import Image
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+
+def picture(kind="PNG", size=(120, 90)):
+    saved = io.BytesIO()
+    Image.linear_gradient("L").resize(size).convert("RGB").save(saved, kind)
+    return saved.getvalue()
+
+
+def pdf(text, password=None):
+    def named(**entries):
+        return DictionaryObject({NameObject(f"/{name}"): value for name, value in entries.items()})
+
+    writer = pypdf.PdfWriter()
+    page = writer.add_blank_page(300, 100)
+    font = named(
+        Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica")
+    )
+    page[NameObject("/Resources")] = named(Font=named(F=font))
+    contents = ContentStream(None, writer)
+    contents.set_data(f"BT /F 12 Tf 10 50 Td ({text}) Tj ET".encode())
+    page.replace_contents(contents)
+    if password:
+        writer.encrypt(password)
+    saved = io.BytesIO()
+    writer.write(saved)
+    return saved.getvalue()

@@ -1,1 +1,0 @@
-from tests.loopback.fixtures import claude  # noqa: F401
