@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from compaction.messages import Role
 
@@ -18,8 +18,11 @@ class BadChatFile(ValueError):
         self.cause = cause
 
 
-def _aware(when: datetime) -> datetime:
-    return when if when.tzinfo else when.replace(tzinfo=UTC)
+def _in_utc(when: datetime) -> datetime:
+    try:
+        return when.astimezone(UTC) if when.tzinfo else when.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("the time is out of range") from None
 
 
 _Words = Annotated[str, Field(min_length=1)]
@@ -33,7 +36,7 @@ class Said(_Record):
     role: Role
     content: str
     #: A time with no zone is read as UTC.
-    created_at: Annotated[datetime, AfterValidator(_aware)] | None = None
+    created_at: Annotated[datetime, AfterValidator(_in_utc)] | None = None
 
 
 class Probe(_Record):
@@ -46,7 +49,7 @@ class Probe(_Record):
 
 
 class Chat(_Record):
-    title: str = ""
+    title: Annotated[str, BeforeValidator(lambda title: "" if title is None else title)] = ""
     messages: tuple[Said, ...]
     probes: tuple[Probe, ...] = ()
 

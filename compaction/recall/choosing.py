@@ -84,7 +84,9 @@ def _bears_on(
     continued = len(query.terms.intersection(words.terms(last_turn)))
     if continued >= len(query.terms) * policy.recall_close_coverage:
         return standing
-    return standing | _close(ranking, policy)
+    close = _close(ranking, policy)
+    # What follows a match is often its answer.
+    return standing | close | np.append(False, close[:-1] & (np.diff(ranking.rows) == 1))
 
 
 def _with_corrections(ranking: Ranking, order: list[int], policy: Policy) -> Iterator[list[int]]:

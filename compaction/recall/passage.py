@@ -71,13 +71,15 @@ def _passages_of(message: Message) -> Iterator[tuple[Passage, str]]:
         own_words = message.role == "user" and isinstance(part, Text)
         for start, end in _cut(part.text):
             text = part.text[start:end]
+            if text.isspace():
+                continue
             passage = Passage(
                 span=Span(message.id, number, start, end),
                 depth=message.depth,
                 role=message.role,
                 tokens=count(text),
                 day=message.created_at.toordinal(),
-                cues=cues(text, own_words=own_words),
+                cues=cues(text[:_WHOLE_BYTES], own_words=own_words),
                 terms=np.array(hashed(words.terms(text) + name), "<u4").tobytes(),
             )
             yield passage, text
@@ -106,8 +108,9 @@ def _cut(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _pieces(text: str, limit: int) -> Iterator[tuple[int, int]]:
-    """Sentences, with any that is too long for a passage cut at spaces where it has them."""
-    for start, end in words.sentences(text):
+    """Sentences. A long one is cut at spaces where it has them, and so is all of a huge text."""
+    huge = limit > _WHOLE_BYTES and text.strip()
+    for start, end in [(0, len(text))] if huge else words.sentences(text):
         step = limit * (end - start) // _size(text[start:end])
         while end - start > step * 3 // 2:
             space = text.rfind(" ", start + step // 2, start + step)

@@ -53,7 +53,7 @@ class _Identity:
         return id(self.embedder)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _embedded(identity: _Identity, text: str) -> Vector:
     vector: Vector = identity.embedder.embed([text])[0]
     return vector

@@ -1,5 +1,4 @@
 import io
-from datetime import UTC, datetime
 
 import pytest
 
@@ -16,9 +15,10 @@ def test_bom_crlf_and_blank_lines_change_nothing():
     assert read(b"\xef\xbb\xbf" + LINE + b"\r\n\r\n  \r\n" + LINE) == read(LINE + b"\n") * 2
 
 
-def test_time_without_a_zone_is_utc():
-    [chat] = read(LINE.replace(b'"role"', b'"created_at": "2026-01-05 09:00", "role"'))
-    assert chat.messages[0].created_at == datetime(2026, 1, 5, 9, tzinfo=UTC)
+@pytest.mark.parametrize("time", [b"2026-01-05 09:00", b"2026-01-04T23:00:00-10:00"])
+def test_times_are_in_utc_as_live_chat_stores_them(time):
+    [chat] = read(LINE.replace(b'"role"', b'"created_at": "%s", "role"' % time))
+    assert chat.messages[0].created_at.isoformat() == "2026-01-05T09:00:00+00:00"
 
 
 @pytest.mark.parametrize(

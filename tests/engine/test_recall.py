@@ -39,6 +39,7 @@ def recalled(transcript, question, tokens=150, **settings):
         ("How do I sort a list in Python?", Need.LIGHT),
         ("Write a haiku about rain.", Need.LIGHT),
         ("Why does this fail?\n```\n# as we discussed earlier\n```", Need.LIGHT),
+        ("Good. How far is it?", Need.LIGHT),
         ("帮我写一首诗", Need.LIGHT),
         ("What did we decide about hosting?", Need.FULL),
         ("How long is my commute?", Need.FULL),
@@ -92,7 +93,8 @@ def test_preference_is_found_by_meaning_alone():
     embedder = TopicEmbedder()
     said = ["I am allergic to peanuts.", "Noted.", "I love my bicycle."]
     transcript = days(FILLER, said, FILLER, embedder=embedder)
-    assert recalled(transcript, "Suggest a restaurant.", 2000, embedder=embedder) == said[:1]
+    found = recalled(transcript, "Suggest a restaurant.", 2000, embedder=embedder)
+    assert found == said[:2]
 
 
 @pytest.mark.parametrize("text", ["Thanks!", "Write a haiku about rain.", "Who was Napoleon?"])
