@@ -1,16 +1,18 @@
 """What input costs on long chats, and what is kept of them, for the engine and the plain ways.
 
-python -m benchmarks.cost [--chats 6] [--file CHATS.jsonl]
+python -m benchmarks.cost [--chats 4] [--file CHATS.jsonl]
 """
 
 import argparse
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import django
+import numpy as np
 from django.core.management import call_command
 from rich import box
 from rich.console import Console
@@ -18,7 +20,7 @@ from rich.table import Table
 
 from benchmarks import long_chats
 from compaction import chatfile
-from compaction.inputs import Setup
+from compaction.inputs import Embedder, Setup
 from compaction.policy import Policy
 from compaction.replay import (
     Engine,
@@ -34,11 +36,22 @@ from tests.loopback import Loopback
 BASELINE = "Summarise at 80,000, keep 40%"
 
 
+class Remembering:
+    """Embedding is most of the work, and every strategy embeds the same texts."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embed = cache(embedder.embed)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        return self._embed(tuple(texts))
+
+
 def strategies() -> dict[str, Callable[[], Strategy]]:
     from chatapp.llm.embedding import embedder
     from chatapp.llm.summariser import ModelSummariser
 
-    free = Setup(embedder=embedder())
+    loaded = embedder()
+    free = Setup(embedder=loaded and Remembering(loaded))
     # The loopback server is sent, and counts, the very requests that a real summariser would be.
     paid = replace(free, summariser=ModelSummariser())
     return {
@@ -70,7 +83,7 @@ def table(results: dict[str, Result]) -> Table:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chats", type=int, default=6, help="How many chats to generate.")
+    parser.add_argument("--chats", type=int, default=4, help="How many chats to generate.")
     parser.add_argument("--file", type=Path, help="Measure the chats in this file instead.")
     options = parser.parse_args()
     if options.file:

@@ -86,7 +86,8 @@ def _bears_on(
         return standing
     close = _close(ranking, policy)
     # What follows a match is often its answer.
-    return standing | close | np.append(False, close[:-1] & (np.diff(ranking.rows) == 1))
+    answers = np.append(False, close[:-1] & (np.diff(ranking.rows) == 1))
+    return np.any([standing, close, answers], axis=0)
 
 
 def _with_corrections(ranking: Ranking, order: list[int], policy: Policy) -> Iterator[list[int]]:
