@@ -19,6 +19,7 @@ class Job(models.Model):
     lease_until = models.DateTimeField(
         db_index=True, help_text="Past this time the job is handed to a worker again."
     )
+    held = models.BooleanField(default=False, help_text="It may not run before that time.")
     error = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from chatapp.celery import app
 from chatapp.jobs.models import Job
@@ -18,7 +19,12 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
 
-running: ContextVar[int | None] = ContextVar("running", default=None)
+#: The row of the job that this thread is running, for as long as no other worker has claimed it.
+running: ContextVar[QuerySet[Job] | None] = ContextVar("running", default=None)
+
+
+class Superseded(Exception):
+    """This worker's lease lapsed and the job went to another, whose result is the one to keep."""
 
 
 def lease() -> datetime:
@@ -30,28 +36,26 @@ def enqueue(function: Callable[..., object], *, lane: str, **arguments: Any) -> 
 
     It may run more than once. Arguments are JSON.
     """
-    job = _create(function, lane, arguments, lease())
+    job = _create(function, lane=lane, arguments=arguments, lease_until=lease())
     transaction.on_commit(lambda: dispatch(job.pk))
 
 
 def schedule(function: Callable[..., object], *, lane: str, at: datetime, **arguments: Any) -> None:
     """Have the sweep queue it at that time, in place of any such job that is still waiting."""
     unfinished(function, lane=lane).filter(status=Job.Status.QUEUED).delete()
-    _create(function, lane, arguments, at)
+    _create(function, lane=lane, arguments=arguments, lease_until=at, held=True)
 
 
-def _create(
-    function: Callable[..., object], lane: str, arguments: dict[str, Any], due: datetime
-) -> Job:
-    return Job.objects.create(
-        function=_name(function), arguments=arguments, lane=lane, lease_until=due
-    )
+def _create(function: Callable[..., object], **fields: Any) -> Job:
+    return Job.objects.create(function=_name(function), **fields)
 
 
 def finish() -> None:
     """End the running job in this transaction, so that its work is committed at most once."""
-    if job_id := running.get():
-        Job.objects.filter(pk=job_id).delete()
+    if (mine := running.get()) is not None:
+        if not mine.delete()[0]:
+            raise Superseded
+        transaction.on_commit(lambda: running.set(None))
 
 
 def unfinished(function: Callable[..., object], *, lane: str) -> QuerySet[Job]:
@@ -61,15 +65,26 @@ def unfinished(function: Callable[..., object], *, lane: str) -> QuerySet[Job]:
 def dispatch(job_id: int) -> None:
     try:
         app.send_task("run_job", [job_id], retry=False)
-    except OperationalError:
+    except (OperationalError, RedisError):
         logger.warning("The broker is unreachable; job %s waits for the next sweep.", job_id)
+
+
+def broker_answers() -> bool:
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except (OperationalError, RedisError):
+        return False
+    return True
 
 
 def sweep() -> None:
     """Hand out again what a dead worker held, and what never reached the broker."""
     lapsed = Job.objects.filter(lease_until__lt=timezone.now()).exclude(status=Job.Status.FAILED)
     for job_id in lapsed.order_by("pk").values_list("pk", flat=True):
-        if lapsed.filter(pk=job_id).update(status=Job.Status.QUEUED, lease_until=lease()):
+        if lapsed.filter(pk=job_id).update(
+            status=Job.Status.QUEUED, held=False, lease_until=lease()
+        ):
             dispatch(job_id)
 
 

@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils.module_loading import import_string
 
 from chatapp.jobs.models import Job
-from chatapp.jobs.queue import LEASE, dispatch, lease, running
+from chatapp.jobs.queue import LEASE, Superseded, dispatch, lease, running
 
 logger = logging.getLogger(__name__)
 
@@ -27,13 +27,13 @@ def run(job_id: int) -> None:
         mine.update(status=Job.Status.FAILED)
     else:
         _attempt(job, mine)
-    waiting = Job.objects.filter(lane=job.lane, status=Job.Status.QUEUED, error="")
+    waiting = Job.objects.filter(lane=job.lane, status=Job.Status.QUEUED, held=False)
     if following := waiting.order_by("pk").values_list("pk", flat=True).first():
         dispatch(following)
 
 
 def _claim(job_id: int) -> Job | None:
-    queued = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED)
+    queued = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED, held=False)
     # If the lane is busy, the job that holds it dispatches the next.
     with suppress(IntegrityError), transaction.atomic():
         if queued.update(
@@ -44,13 +44,17 @@ def _claim(job_id: int) -> Job | None:
 
 
 def _attempt(job: Job, mine: QuerySet[Job]) -> None:
-    token = running.set(job.pk)
+    token = running.set(mine)
     try:
         with _renewing(mine):
             import_string(job.function)(**job.arguments)
+    except Superseded:
+        logger.warning("Job %s (%s) went to another worker.", job.pk, job.function)
     except Exception as error:
         logger.exception("Job %s (%s) failed.", job.pk, job.function)
-        mine.update(status=Job.Status.QUEUED, error=type(error).__name__, lease_until=lease())
+        mine.update(
+            status=Job.Status.QUEUED, held=True, error=type(error).__name__, lease_until=lease()
+        )
     else:
         mine.delete()
     finally:

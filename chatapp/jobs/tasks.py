@@ -1,10 +1,17 @@
-from django.db import close_old_connections
+import logging
+
+from django.db import Error, close_old_connections
 
 from chatapp.celery import app
 from chatapp.jobs import runner
+
+logger = logging.getLogger(__name__)
 
 
 @app.task(name="run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
-    runner.run(job_id)
+    try:
+        runner.run(job_id)
+    except Error:
+        logger.warning("The database did not answer; job %s waits for a sweep.", job_id)
