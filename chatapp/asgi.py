@@ -1,8 +1,7 @@
-"""Sockets and replies run on the event loop; pages run on a fixed pool of threads."""
+"""Sockets and replies run on the event loop; pages run on fixed pools of threads."""
 
 import os
 
-from a2wsgi import WSGIMiddleware
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.core.wsgi import get_wsgi_application
 
@@ -10,14 +9,15 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
 
 # Every view is synchronous. Django's ASGI handler would give each request a new thread and a new
 # database connection, and hold the whole of a streamed export in memory.
-pages = WSGIMiddleware(get_wsgi_application(), workers=8)  # type: ignore[arg-type]
+pages = get_wsgi_application()
 
 from chatapp.chat.routing import sockets  # noqa: E402
 from chatapp.lifespan import lifespan  # noqa: E402
+from chatapp.operations.bodies import Threads  # noqa: E402
 
 application = ProtocolTypeRouter(
     {
-        "http": pages,
+        "http": Threads(pages),
         "websocket": URLRouter(sockets),
         "lifespan": lifespan,
     }

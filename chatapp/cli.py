@@ -1,10 +1,20 @@
 """The `tidychat` command, which is also `manage.py`."""
 
+import gc
 import os
+import sys
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
-    execute_from_command_line()
+    # At Python's default of 700, start-up keeps stopping to look for garbage among its imports.
+    gc.set_threshold(20_000)
+    try:
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

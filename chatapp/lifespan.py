@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,8 @@ from compaction import tokens
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 3
+#: How long stopping waits for a database that does not answer.
+LAST_SAVE_SECONDS = 4
 
 
 async def lifespan(
@@ -35,7 +38,8 @@ async def lifespan(
     await receive()
     for chore in chores:
         chore.cancel()
-    await writing.interrupt()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(writing.interrupt(), LAST_SAVE_SECONDS)
     loop.server = None
     await send({"type": "lifespan.shutdown.complete"})
 

@@ -1,43 +1,81 @@
 """Settings. Everything that an operator may change comes from the environment."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import environ
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
 from chatapp import datadir
+from chatapp.operations import environment as env
 from chatapp.tuning import site
-
-env = environ.Env()
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = datadir.prepare(env.str("TIDYCHAT_DATA_DIR", "") or user_data_path("tidychat"))
+DATA_DIR = datadir.prepare(env.text("TIDYCHAT_DATA_DIR") or user_data_path("tidychat"))
 
-DEBUG = env.bool("TIDYCHAT_DEBUG", False)
-SECRET_KEY = env.str("TIDYCHAT_SECRET_KEY", "") or datadir.secret_key(DATA_DIR)
+DEBUG = env.switch("TIDYCHAT_DEBUG", False)
+SECRET_KEY = env.text("TIDYCHAT_SECRET_KEY") or datadir.secret_key(DATA_DIR)
+
+# Where people reach it. An https:// address means that a proxy in front does the TLS.
+
+_site = env.site("TIDYCHAT_URL")
+SITE_URL = _site.geturl()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if SITE_URL:
+    ALLOWED_HOSTS.append(split_domain_port(_site.netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+
+_tls = _site.scheme == "https"
+ALLAUTH_TRUSTED_PROXY_COUNT = env.count("TIDYCHAT_PROXIES", int(_tls), least=0)
+if _tls:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Joining the browsers' preload list is hard to undo, and is for the domain's owner to choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
+
+CONTENT_SECURITY_POLICY = {
+    # The admin's theme evaluates script in attributes.
+    "EXCLUDE_URL_PREFIXES": ["/admin/"],
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "img-src": [SELF],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    },
+}
 
 # Models
 
-ANTHROPIC_API_KEY = env.str("ANTHROPIC_API_KEY", "")
-ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", "")
-CHAT_MODEL = env.str("TIDYCHAT_CHAT_MODEL", "claude-sonnet-5-6")
-TIDY_MODEL = env.str("TIDYCHAT_TIDY_MODEL", "claude-haiku-5-5")
-LOCAL_MODEL = env.str("TIDYCHAT_LOCAL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
-EMBEDDING_MODEL = env.str("TIDYCHAT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
-AUTO_TIDY = env.bool("TIDYCHAT_AUTO_TIDY", True)
+ANTHROPIC_API_KEY = env.text("ANTHROPIC_API_KEY")
+ANTHROPIC_BASE_URL = env.text("ANTHROPIC_BASE_URL")
+CHAT_MODEL = env.text("TIDYCHAT_CHAT_MODEL", "claude-sonnet-5-6")
+TIDY_MODEL = env.text("TIDYCHAT_TIDY_MODEL", "claude-haiku-5-5")
+LOCAL_MODEL = env.text("TIDYCHAT_LOCAL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+EMBEDDING_MODEL = os.environ.get("TIDYCHAT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+AUTO_TIDY = env.switch("TIDYCHAT_AUTO_TIDY", True)
 
 # What one person may ask for
 
-DAILY_QUOTA = env.float("TIDYCHAT_DAILY_QUOTA", 100)
-MESSAGES_A_MINUTE = env.int("TIDYCHAT_MESSAGES_A_MINUTE", 600)
+DAILY_QUOTA = env.amount("TIDYCHAT_DAILY_QUOTA", 100)
+MESSAGES_A_MINUTE = env.count("TIDYCHAT_MESSAGES_A_MINUTE", 600)
 
 # Django
 
 INSTALLED_APPS = [
+    "chatapp.operations",
     "chatapp.tuning",
     "chatapp.transfer",
     "chatapp.chat",
@@ -61,11 +99,14 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "chatapp.operations.health.middleware",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "chatapp.operations.bodies.LimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "chatapp.chat.middleware.SignInMiddleware",
@@ -98,44 +139,76 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
-MEDIA_ROOT = DATA_DIR / "uploads"
+MEDIA_ROOT = DATA_DIR / datadir.UPLOADS
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 # Room for the longest message, and for a restart that keeps thousands of facts.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+# No request may be larger than that, except to these URLs.
+LARGE_UPLOADS = {"transfer": 4 * 1024**3}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
-TIME_ZONE = "UTC"
+TIME_ZONE = env.time_zone("TIDYCHAT_TIME_ZONE")
 
 UNFOLD = site.UNFOLD
 
-LOGIN_URL = "/accounts/login/"
+# Accounts
+
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+ACCOUNT_ADAPTER = "chatapp.accounts.adapter.Adapter"
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_SESSION_REMEMBER = True
+# A whole office may share one address. Failed sign-ins keep allauth's much lower limits.
+ACCOUNT_RATE_LIMITS = {"login": "600/m/ip", "signup": "120/m/ip"}
+
+_mail = env.mail("TIDYCHAT_EMAIL_URL")
+SENDS_MAIL = bool(_mail)
+if SENDS_MAIL and not SITE_URL:
+    raise ImproperlyConfigured("TIDYCHAT_EMAIL_URL needs TIDYCHAT_URL, for the links in e-mails.")
+globals().update(_mail)
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = env.text("TIDYCHAT_EMAIL_FROM", f"Tidy Chat <tidychat@{_site.hostname}>")
 
 # Embedded with nothing set; scaled with DATABASE_URL and REDIS_URL.
 
-DATABASE_URL = env.str("DATABASE_URL", "")
-REDIS_URL = env.str("REDIS_URL", "")
+DATABASE_URL = env.url("DATABASE_URL", "postgresql", "postgres")
+REDIS_URL = env.url("REDIS_URL", "redis", "rediss")
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": (
-        env.db_url_config(DATABASE_URL) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-        if DATABASE_URL
-        else {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "tidychat.sqlite3",
-            "CONN_MAX_AGE": None,
-            "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 30,
-                "init_command": (
-                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
-                ),
-            },
-        }
-    )
-}
+_database: dict[str, Any]
+if DATABASE_URL:
+    _database = environ.Env.db_url_config(DATABASE_URL)
+    _database |= {
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {"connect_timeout": 5} | _database.get("OPTIONS", {}),
+    }
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": datadir.database(DATA_DIR),
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+            ),
+        },
+    }
+DATABASES = {"default": _database}
 
 CHANNEL_LAYERS = {
     "default": (
@@ -165,20 +238,29 @@ CACHES = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5} if REDIS_URL else {"polling_interval": 0.05}
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    # A sender does not wait for Redis to come back, as the sweep will send the job again.
+    {"socket_timeout": 5, "socket_connect_timeout": 1, "max_retries": 0}
+    if REDIS_URL
+    else {"polling_interval": 0.05}
+)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # Jobs mostly wait for a model, and threads share one copy of the embedder.
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = env.int("TIDYCHAT_WORKER_THREADS", 8)
+CELERY_WORKER_CONCURRENCY = env.count("TIDYCHAT_WORKER_THREADS", 8)
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"discreet": {"()": "chatapp.operations.logs.Formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # These quote requests or uploaded files, at levels that a worker's -l would turn on.
+        **{name: {"level": "CRITICAL"} for name in ("anthropic", "markdown_it", "PIL", "pypdf")},
+    },
 }

@@ -66,9 +66,11 @@ class Invitation(models.Model):
     note = models.CharField("for", max_length=200, help_text="Only administrators see this.")
     groups = models.ManyToManyField(Group, blank=True, help_text="The account joins these.")
     expires_at = models.DateTimeField(default=in_a_week)
+    first_administrator = models.BooleanField(default=False, editable=False)
 
     def __str__(self) -> str:
         return f"Invitation for {self.note}"
 
-    def get_absolute_url(self) -> str:
+    @property
+    def path(self) -> str:
         return reverse("join", args=[self.token])

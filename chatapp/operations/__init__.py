@@ -1,0 +1,1 @@
+"""Running the server: its start, health, logs, limits on requests, and backups."""
