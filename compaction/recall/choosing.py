@@ -87,7 +87,7 @@ def _bears_on(
     close = _close(ranking, policy)
     # What follows a match is often its answer.
     answers = np.append(False, close[:-1] & (np.diff(ranking.rows) == 1))
-    return np.any([standing, close, answers], axis=0)
+    return np.asarray(standing | close | answers)
 
 
 def _with_corrections(ranking: Ranking, order: list[int], policy: Policy) -> Iterator[list[int]]:

@@ -51,7 +51,7 @@ class Period:
         for wanted, part in zip((self.year, self.month, self.day), parts, strict=True):
             if wanted:
                 found &= part == wanted
-        return found.take(ordinals - earliest)
+        return np.asarray(found[ordinals - earliest])
 
 
 def periods(text: str, today: date | None) -> list[Period]:
