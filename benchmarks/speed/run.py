@@ -1,0 +1,75 @@
+"""Taking measurements of one product after the other, never of both at once."""
+
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from benchmarks.speed import processes, scenes
+from benchmarks.speed.measurement import Measurement
+from benchmarks.speed.model import Manner, Model
+from benchmarks.speed.product import Product
+from benchmarks.speed.report import Figure
+
+
+@dataclass
+class Run:
+    model: Model
+    browser: Browser
+    cache: Path
+    logs: Path
+    quick: bool
+    #: What could not be measured. The run goes on without it.
+    broken: list[str] = field(default_factory=list)
+
+    def measure(
+        self,
+        kind: Callable[..., Product],
+        measurements: Sequence[Measurement],
+        *,
+        profile: bool = False,
+    ) -> list[Figure]:
+        figures: list[Figure] = []
+        for (prepare, scaled), group in groupby(measurements, lambda m: (m.prepare, m.scaled)):
+            install = partial(kind, self.model, logs=self.logs, scaled=scaled)
+            self.model.behave(Manner(summary_delay=0))
+            with (
+                self._step(f"{prepare.__name__}, with preparing and starting"),
+                scenes.staged(
+                    prepare, install, self.browser, self.cache, quick=self.quick
+                ) as scene,
+            ):
+                for measurement in group:
+                    figures += self._take(measurement, scene, profile=profile)
+        return figures
+
+    def _take(
+        self, measurement: Measurement, scene: scenes.Scene, *, profile: bool
+    ) -> list[Figure]:
+        figures = []
+        stacks = self.logs / f"{measurement.name}.stacks"
+        with (
+            self._step(f"{scene.product.name}, {measurement.name}"),
+            processes.profiling(scene.product.processes[0], stacks) if profile else nullcontext(),
+        ):
+            for figure in measurement.take(scene):
+                print(f"    {figure.label}: {figure}", file=sys.stderr)
+                figures.append(figure)
+        return figures
+
+    @contextmanager
+    def _step(self, name: str) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        except Exception:
+            traceback.print_exc()
+            self.broken.append(name)
+        print(f"{time.monotonic() - began:4.0f} s  {name}", file=sys.stderr)

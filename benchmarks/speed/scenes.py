@@ -1,0 +1,94 @@
+"""The data that measurements run on. Each kind is prepared once, kept, and copied for a run."""
+
+import hashlib
+import inspect
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser
+
+from benchmarks.speed import text
+from benchmarks.speed.browser import Tab
+from benchmarks.speed.model import Manner
+from benchmarks.speed.product import Product
+
+#: Fills an empty installation, and returns the secrets and paths that measurements will need.
+Preparation = Callable[["Scene"], dict[str, Any]]
+
+
+@dataclass
+class Scene:
+    """A running product, and what is known of its data."""
+
+    product: Product
+    browser: Browser
+    quick: bool
+    known: dict[str, Any] = field(default_factory=dict)
+
+    def repeats(self, usual: int) -> range:
+        return range(max(usual // 3, 1) if self.quick else usual)
+
+    @contextmanager
+    def tab(self, secret: str = "") -> Iterator[Tab]:
+        tab = Tab(self.browser, self.product, secret or self.known["secret"])
+        try:
+            yield tab
+        finally:
+            tab.close()
+
+    def grow(self, secret: str, path: str) -> None:
+        """Leave an imported chat as one that grew: indexed, and tidied until no tidy is due."""
+        questions, model, before = text.look_backs(path), self.product.model, -1
+        with self.tab(secret) as tab:
+            tab.open(path)
+            while before != (before := model.summaries()):
+                # Every stored chat ends in the same word.
+                tab.say(f"{next(questions)} {text.LAST_WORD}.", Manner(summary_delay=0))
+                self.product.settle()
+
+
+@contextmanager
+def staged(
+    prepare: Preparation,
+    install: Callable[[Path], Product],
+    browser: Browser,
+    cache: Path,
+    *,
+    quick: bool,
+) -> Iterator[Scene]:
+    with tempfile.TemporaryDirectory(prefix="tidychat-bench-") as scratch:
+        # PostgreSQL may run as another user, who has to pass through.
+        Path(scratch).chmod(0o711)
+        folder = Path(scratch, "installation")
+        scene = Scene(install(folder), browser, quick)
+        kept = cache / _name(prepare, scene.product)
+        if (kept / "known.json").exists():
+            shutil.copytree(kept, folder)
+        else:
+            folder.mkdir()
+            with scene.product.running():
+                (folder / "known.json").write_text(json.dumps(prepare(scene)))
+            _keep(folder, kept)
+        scene.known = json.loads((folder / "known.json").read_text())
+        with scene.product.running():
+            scene.product.settle()
+            yield scene
+
+
+def _name(prepare: Preparation, product: Product) -> str:
+    recipe = product.version() + inspect.getsource(prepare) + inspect.getsource(text)
+    parts = [product.log.stem, prepare.__name__, "postgres" if product.scaled else "sqlite"]
+    return "-".join([*parts, hashlib.sha256(recipe.encode()).hexdigest()[:8]])
+
+
+def _keep(folder: Path, kept: Path) -> None:
+    """In place of older versions, and whole or not at all."""
+    for stale in kept.parent.glob(f"{kept.name.rpartition('-')[0]}-*"):
+        shutil.rmtree(stale)
+    shutil.copytree(folder, kept.with_suffix(".part")).rename(kept)
