@@ -78,6 +78,9 @@ class Trigger(StrEnum):
     HARD_LIMIT = "hard_limit"
     MANUAL = "manual"
     RESTART = "restart"
+    #: A message that the summary was written from has been deleted.
+    DELETION = "deletion"
+    EXAMPLE = "example"
     EFFECTIVE_WINDOW = "effective_window"
     REPETITION = "repetition"
     CORRECTIONS = "corrections"
@@ -94,8 +97,6 @@ class Tier(StrEnum):
     PROVISIONAL = "provisional"
     #: Only the masks moved.
     MASK = "mask"
-    #: A person changed the summary.
-    EDIT = "edit"
     #: The summary was carried over from another chat.
     INHERITED = "inherited"
 

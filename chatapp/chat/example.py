@@ -81,5 +81,5 @@ def for_person(owner: User) -> Chat:
                 message = Message(role=Message.Role.values[number % 2])
                 message.write([Text(str(text))])
                 tree.add(chat, message, parent=chat.leaf)
-        tidying.tidy(str(chat.pk), Trigger.MANUAL, by_rule=True)
+        tidying.tidy(str(chat.pk), Trigger.EXAMPLE)
     return chat

@@ -53,6 +53,8 @@ _REASONS = {
     Trigger.HARD_LIMIT: _("Our conversation had reached the most that I can be sent at once."),
     Trigger.MANUAL: _("You asked me to."),
     Trigger.RESTART: _("You brought this summary from an earlier chat."),
+    Trigger.DELETION: _("You deleted a message, so I wrote my summary again without it."),
+    Trigger.EXAMPLE: _("This is an example, so I tidied earlier than I needed to."),
     Trigger.EFFECTIVE_WINDOW: _("I was carrying more than I can pay attention to."),
     Trigger.REPETITION: _("I had begun to repeat myself, so I re-read our conversation."),
     Trigger.TOOL_LOOP: _("I kept looking up the same thing, so I re-read our conversation."),

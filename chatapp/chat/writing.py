@@ -12,7 +12,6 @@ from chatapp.llm import replies
 from chatapp.llm.errors import ModelError, Problem
 from chatapp.memory import contexts
 from chatapp.transcript.models import Message
-from compaction import tools
 from compaction.context import TooLarge
 
 logger = logging.getLogger(__name__)
@@ -65,7 +64,7 @@ async def _converse(draft: Draft, *, shrink: float) -> None:
     events = replies.stream(
         context.request,
         context.setup.model,
-        run_tool=lambda use: loop.database(tools.run, use, context.snapshot, context.setup),
+        run_tool=lambda use: loop.database(context.run_tool, use, draft.parts),
         load=context.files.__getitem__,
         tool_rounds=context.setup.policy.tool_rounds,
     )

@@ -1,8 +1,9 @@
 """The context of one reply: assembling and recording it, and building it again later."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import ceil
 
 from chatapp.llm import ledger
 from chatapp.llm.events import Spent
@@ -13,9 +14,9 @@ from chatapp.memory.models import Fact, Manifest, Prompt
 from chatapp.memory.standpoint import Standpoint, for_model, opening, remembered
 from chatapp.transcript import attachments
 from chatapp.transcript.models import Chat, Message
-from compaction import budget, context
+from compaction import budget, context, tools
 from compaction.inputs import Model, Setup, Snapshot
-from compaction.messages import File
+from compaction.messages import File, Part, ToolResult, ToolUse, count_parts
 from compaction.request import Request
 
 
@@ -28,6 +29,12 @@ class Context:
     setup: Setup
     #: Not yet stored: the first token does not wait for that.
     manifest: Manifest
+
+    def run_tool(self, use: ToolUse, written: Sequence[Part]) -> ToolResult:
+        """Its result fits in what the budget has left beside the reply so far."""
+        sent = self.manifest.value
+        room = sent.budget - sent.sizes.total - ceil(count_parts(written) * sent.token_ratio)
+        return tools.run(use, self.snapshot, self.setup, room=room)
 
 
 def assemble(reply: Message, *, shrink: float = 1.0) -> Context:

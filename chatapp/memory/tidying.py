@@ -42,7 +42,7 @@ def request(chat: Chat, *, focus: str = "", full: bool = False) -> None:
 
 
 def rebuild_later(chat: Chat) -> None:
-    _tidy_later(chat, Trigger.MANUAL, full=True)
+    _tidy_later(chat, Trigger.DELETION, full=True)
 
 
 def _tidy_later(chat: Chat, trigger: Trigger, **arguments: Any) -> None:
@@ -143,13 +143,15 @@ def tidy(
     trigger: str,
     focus: str = "",
     full: bool = False,
-    by_rule: bool = False,
     measured: list[dict[str, Any]] | None = None,
 ) -> None:
     """If a person changes the memory meanwhile, their change stands and the tidy starts again."""
     found = tuple(stored.load(Signal, signal) for signal in measured or ())
     while at := Standpoint.on_show(chat_id):
-        setup = at.setup if by_rule else _setup(at, manual=trigger == Trigger.MANUAL)
+        # The example is free and immediate: it waits for no model, and none is loaded for it.
+        setup = (
+            at.setup if trigger == Trigger.EXAMPLE else _setup(at, manual=trigger == Trigger.MANUAL)
+        )
         began = time.monotonic()
         outcome = tidying.tidy(
             at.snapshot,

@@ -17,10 +17,15 @@ _POINTERS = frozenset(
 )
 
 
-def mask_step(snapshot: Snapshot, setup: Setup) -> Compaction | None:
-    """The next step of masks and previews, if it is worth emptying the cache for."""
+def mask_step(snapshot: Snapshot, setup: Setup, *, by_pressure: bool = True) -> Compaction | None:
+    """The next step of masks and previews, if it is worth emptying the cache for.
+
+    Without `by_pressure`, it only ends the allowance of documents that the talk has left behind.
+    """
     before = Branch.of(snapshot, setup)
-    after = mask_by_pressure(let_documents_go(before, snapshot.tail))
+    after = let_documents_go(before, snapshot.tail)
+    if by_pressure:
+        after = mask_by_pressure(after)
     worth = max(1, before.writer.limits.budget * setup.policy.mask_step_share)
     if before.tokens - after.tokens < worth:
         return None

@@ -45,7 +45,7 @@ def review(snapshot: Snapshot, setup: Setup, progress: Progress, now: datetime) 
     return Review(
         signals=measured,
         trigger=trigger,
-        masking=context.mask_step(snapshot, setup) if automatic and not trigger else None,
+        masking=None if trigger else context.mask_step(snapshot, setup, by_pressure=automatic),
         read_facts=_facts_due(snapshot, setup, progress, automatic=automatic),
         reminders=tuple(reminders)[: policy.reminder_facts],
         suggest_restart=moved_on or progress.tidies >= policy.restart_after_tidies,

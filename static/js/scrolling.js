@@ -86,5 +86,5 @@ transcript.addEventListener("click", ({ target }) => {
   const marker = target.closest("summary")?.parentElement;
   if (!marker || marker.open) return;
   following = false;
-  requestAnimationFrame(() => marker.scrollIntoView({ block: "nearest", behavior: "smooth" }));
+  requestAnimationFrame(() => marker.scrollIntoView({ block: "nearest" }));
 });

@@ -104,7 +104,7 @@ def test_markdown_is_rendered_and_markup_stays_text(ann, browse, claude):
     expect(reply(page).locator("table, math")).to_have_count(2)
     expect(reply(page)).to_contain_text("It costs $5 and $10")
     button(page, "Copy").click()
-    assert page.evaluate("navigator.clipboard.readText()") == "print('hi')\n"
+    assert page.evaluate("navigator.clipboard.readText()") == "print('hi')"
     look(page, "markdown")
 
 
