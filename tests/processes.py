@@ -77,6 +77,7 @@ class Worker(Process):
 class Site:
     def __init__(self, folder, *, postgres=None, redis=None, webs=1, workers=0, **variables):
         self.data_dir, self.postgres, self.redis = folder / "data", postgres, redis
+        self.database_file = self.data_dir / "tidychat.sqlite3"
         stores = {"DATABASE_URL": postgres, "REDIS_URL": redis}
         variables |= {name: store.url for name, store in stores.items() if store}
         self.env = environment(self.data_dir, **variables)
@@ -109,11 +110,11 @@ class Site:
         return [Person(self, key) for key in self.shell(_SIGN_IN.format(names=names)).split()]
 
     def rows(self, query):
-        """Read the database behind the product's back."""
+        """Use the database behind the product's back."""
         if self.postgres:
             database = psycopg.connect(self.postgres.url, autocommit=True)
         else:
-            database = sqlite3.connect(self.data_dir / "tidychat.sqlite3", timeout=60)
+            database = sqlite3.connect(self.database_file, timeout=60, isolation_level=None)
         with closing(database):
             return database.execute(query).fetchall()
 

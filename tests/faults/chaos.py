@@ -1,0 +1,114 @@
+"""What goes wrong with the product's own processes and stores."""
+
+import random
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing
+
+from celery import Celery
+
+from tests.faults.provider import SUMMARY_SECONDS
+
+OUTAGE_SECONDS = 3
+_TIDIES = "SELECT id, attempts FROM jobs_job WHERE status = 'running' AND function LIKE '%.tidy'"
+
+
+class Chaos:
+    """Each fault waits for its moment, but no longer than people are chatting."""
+
+    def __init__(self, site, provider, witness, seed, chatting):
+        self.site, self.provider, self.witness, self.chatting = site, provider, witness, chatting
+        self.chance = random.Random(seed)
+        self.dealt = Counter()
+        #: For each tidy that a kill interrupted, the seconds until it ran again.
+        self.resumed_after = []
+
+    def run(self, turns, rounds):
+        kinds = [self.kill_web_mid_reply, self.kill_mid_tidy, self.take_database, self.lapse_leases]
+        if self.site.redis:
+            kinds += [self.restart_redis, self.flush_redis, self.deliver_again]
+        plan = [kind for _ in range(rounds) for kind in self.chance.sample(kinds, len(kinds))]
+        for at, fault in enumerate(plan, 1):
+            due = turns * 0.8 * at / len(plan)
+            if self._when(lambda due=due: len(self.witness.acknowledged) >= due) and fault():
+                self.dealt[fault.__name__.replace("_", " ")] += 1
+
+    def _when(self, condition):
+        while not (value := condition()) and self.chatting():
+            time.sleep(0.05)
+        return value
+
+    def kill_web_mid_reply(self):
+        web = self.chance.randrange(len(self.site.webs))
+        if writing := self._when(lambda: time.monotonic() - self.witness.last_word_at[web] < 0.1):
+            self._kill(self.site.webs[web])
+        return writing
+
+    def kill_mid_tidy(self):
+        def tidying():
+            asked = time.monotonic() - self.provider.last_summary_at < SUMMARY_SECONDS / 2
+            return asked and self.site.rows(_TIDIES)
+
+        if moment := self._when(tidying):
+            self._kill((self.site.workers or self.site.webs)[0])
+        return moment
+
+    def _kill(self, process):
+        process.kill()
+        killed_at = time.monotonic()
+        runs_jobs = process in (self.site.workers or self.site.webs)
+        interrupted = set(self.site.rows(_TIDIES)) if runs_jobs else set()
+        process.start()
+        while interrupted and time.monotonic() - killed_at < 300:
+            waiting = interrupted & set(self.site.rows("SELECT id, attempts FROM jobs_job"))
+            self.resumed_after += [time.monotonic() - killed_at] * len(interrupted - waiting)
+            interrupted = waiting
+            time.sleep(0.2)
+        self.resumed_after += [float("inf")] * len(interrupted)
+
+    def take_database(self):
+        """PostgreSQL crashes. SQLite cannot go away, so another program takes its lock."""
+        if self.site.postgres:
+            _interrupt(self.site.postgres)
+        else:
+            with closing(sqlite3.connect(self.site.database_file, timeout=60)) as database:
+                database.execute("BEGIN EXCLUSIVE")
+                time.sleep(OUTAGE_SECONDS)
+        return True
+
+    def lapse_leases(self):
+        """The sweep then delivers jobs that are still running a second time."""
+        lapse = """
+            UPDATE jobs_job SET lease_until = '2000-01-01' WHERE status = 'running' RETURNING id
+        """
+        return sum(self._for_a_while(lambda: len(self.site.rows(lapse))))
+
+    def restart_redis(self):
+        _interrupt(self.site.redis)
+        return True
+
+    def flush_redis(self):
+        return all(self._for_a_while(self.site.redis.client.flushall))
+
+    def deliver_again(self):
+        def deliver():
+            jobs = self.site.rows("SELECT id FROM jobs_job")
+            return len([sender.send_task("run_job", job) for job in jobs])
+
+        with Celery(broker=self.site.redis.url, set_as_current=False) as sender:
+            return sum(self._for_a_while(deliver))
+
+    def _for_a_while(self, act):
+        """Twenty times in four seconds, and on until it has had an effect."""
+        results = [self._when(act)]
+        for _ in range(20):
+            time.sleep(0.2)
+            results.append(act())
+        return results
+
+
+def _interrupt(store):
+    store.stop()
+    time.sleep(OUTAGE_SECONDS)
+    store.start()
