@@ -5,15 +5,27 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q
 
 from chatapp.memory.models import Fact
+from chatapp.memory.shelf import Shelf
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat
 from compaction import memory
 
+_events = Shelf[list[Fact]](room=50_000)
 
-def events(chat: Chat) -> list[Fact]:
+
+def events(chat: Chat) -> Sequence[Fact]:
     """Every event of every branch, with those for all the owner's chats. Later ones win."""
     found = Fact.objects.filter(Q(chat=chat) | Q(chat=None, owner_id=chat.owner_id))
-    return sorted(found, key=lambda fact: (fact.as_of, fact.author == "person", fact.pk))
+    ids = set(found.values_list("pk", flat=True))
+    # Events never change, so a turn reads only those that this process has not seen.
+    known = {fact.pk: fact for fact in _events.get(chat.pk) or () if fact.pk in ids}
+    if unseen := ids - known.keys():
+        known |= {fact.pk: fact for fact in found.filter(pk__gte=min(unseen))}
+    ordered = sorted(
+        known.values(), key=lambda fact: (fact.as_of, fact.author == "person", fact.pk)
+    )
+    _events.put(chat.pk, ordered, size=len(ordered))
+    return ordered
 
 
 def active(events: Iterable[Fact], branch: Branch) -> dict[str, Fact]:

@@ -1,17 +1,12 @@
 """The recall index: passages as rows, and in each process the engine's `Index` over them."""
 
-import threading
-from collections import OrderedDict
 from dataclasses import astuple, dataclass
-from uuid import UUID
 
 from chatapp.memory.models import Passage
+from chatapp.memory.shelf import Shelf
 from chatapp.transcript.branch import Branch
 from compaction import recall
 from compaction.messages import Span
-
-#: About 700 bytes each. The chats that were used longest ago make room.
-PASSAGES_IN_MEMORY = 250_000
 
 _COLUMNS = ("depth", "role", "tokens", "day", "cues", "terms", "vector")
 _SPAN = ("message_id", "part", "start", "end")
@@ -24,20 +19,20 @@ class _Loaded:
     segment: int
 
 
-_loaded: OrderedDict[UUID, _Loaded] = OrderedDict()
-_lock = threading.Lock()
+#: In passages, of about 700 bytes each.
+_loaded = Shelf[_Loaded](room=250_000)
 
 
 def of(branch: Branch, version: int) -> recall.Index:
     """The branch's index. Only rows that this process has not seen are read."""
-    with _lock:
-        known = _loaded.get(branch.chat.pk)
+    known = _loaded.get(branch.chat.pk)
     index = recall.Index()
     if known and known.version == version:
         shared = branch.shared_depth(known.segment, known.index.through)
         index = known.index if shared == known.index.through else known.index.before(shared + 1)
     index = index.extended(_read(branch, after=index.through))
-    _keep(branch.chat.pk, _Loaded(index, version, branch.segment_at(index.through)))
+    loaded = _Loaded(index, version, branch.segment_at(index.through))
+    _loaded.put(branch.chat.pk, loaded, size=len(index))
     return index
 
 
@@ -57,13 +52,3 @@ def _read(branch: Branch, *, after: int) -> list[recall.Passage]:
         for values in rows.order_by("depth", "pk").values_list("segment", *_SPAN, *_COLUMNS)
         if branch.holds(values[0], values[5])
     ]
-
-
-def _keep(chat_id: UUID, loaded: _Loaded) -> None:
-    with _lock:
-        _loaded[chat_id] = loaded
-        _loaded.move_to_end(chat_id)
-        # Each chat counts for something, so that short ones leave too.
-        size = sum(len(kept.index) + 100 for kept in _loaded.values())
-        while size > PASSAGES_IN_MEMORY and len(_loaded) > 1:
-            size -= len(_loaded.popitem(last=False)[1].index) + 100

@@ -2,21 +2,27 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, Max, Q, Subquery, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Max
 
-from chatapp.memory.models import Assignment, Policy
+from chatapp.memory.models import Policy
 from compaction import policy
 
 DEFAULT = "balanced"
 
+# Every turn asks this, and the ORM takes several times longer to write it than a database to answer.
+_FOR_USER = """
+    SELECT * FROM memory_policy WHERE name = COALESCE(
+        (SELECT policy_name FROM memory_assignment
+         WHERE group_id IS NULL
+            OR group_id IN (SELECT group_id FROM auth_user_groups WHERE user_id = %s)
+         ORDER BY group_id IS NULL, id DESC LIMIT 1),
+        %s)
+    ORDER BY version DESC LIMIT 1
+"""
+
 
 def for_user(user_id: int) -> Policy:
-    assigned = Assignment.objects.filter(Q(group=None) | Q(group__user=user_id)).order_by(
-        ExpressionWrapper(Q(group=None), BooleanField()), "-pk"
-    )
-    name = Coalesce(Subquery(assigned.values("policy_name")[:1]), Value(DEFAULT))
-    return Policy.objects.filter(name=name).order_by("-version").first() or _default()
+    return next(iter(Policy.objects.raw(_FOR_USER, [user_id, DEFAULT])), None) or _default()
 
 
 def _default() -> Policy:

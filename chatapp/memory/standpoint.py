@@ -77,7 +77,7 @@ class Standpoint:
         return compactions.current(self.branch)
 
     @cached_property
-    def fact_events(self) -> list[Fact]:
+    def fact_events(self) -> Sequence[Fact]:
         return facts.events(self.chat)
 
     @cached_property

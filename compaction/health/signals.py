@@ -17,7 +17,8 @@ from compaction.memory import Fact, Trigger
 from compaction.messages import Message, ToolUse
 from compaction.outcomes import Signal
 from compaction.policy import Policy
-from compaction.words import UNSPACED, mostly_unspaced, terms
+from compaction.recall.query import vector_of
+from compaction.words import UNSPACED, terms
 
 _UNIT = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 #: Short replies ("Done.", "You're welcome!") are alike in any healthy chat.
@@ -67,9 +68,10 @@ def drift(
     then, now = (set(terms(text)) for text in texts)
     if not (then and now):
         distance = 0.0
-    elif setup.embedder and not any(map(mostly_unspaced, texts)):
-        vectors = setup.embedder.embed(texts)
-        distance = 1 - max(0.0, float(vectors[0] @ vectors[1]))
+    elif (old := vector_of(texts[0], setup.embedder)) is not None and (
+        new := vector_of(texts[1], setup.embedder)
+    ) is not None:
+        distance = 1 - max(0.0, float(old @ new))
     else:
         # Two passages on one topic share only some of their words: a fifth is as good as all.
         distance = max(0.0, 1 - 5 * len(then & now) / min(len(then), len(now)))

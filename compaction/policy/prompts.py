@@ -17,8 +17,8 @@ replacement. Lines marked locked are the user's own, and stay.
 Cover the messages in <tidy:transcript>. Those marked use="context" need no notes of their \
 own: they show the current work and the next step, and what has since been finished, changed \
 or abandoned. The assistant has already answered the last message shown, though that reply is \
-left out: answering it is no open task or next step. <tidy:evidence>, if present, shows where the conversation went wrong: settle it, \
-with the user's latest word as the truth.
+left out: answering it is no open task or next step. <tidy:evidence>, if present, shows where the \
+conversation went wrong: settle it, with the user's latest word as the truth.
 
 First put a few short working notes on the conversation in "notes"; they are discarded. Then \
 "add" at least one line. Each is a self-contained sentence, cites the numbers of the messages \

@@ -17,7 +17,7 @@ from chatapp.memory.changing import changing
 from chatapp.memory.models import Fact
 from compaction import context
 
-FACTS_LISTED = 100
+FACTS_LISTED = 60
 
 
 @dataclass(frozen=True)
