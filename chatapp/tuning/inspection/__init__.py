@@ -1,0 +1,1 @@
+"""Answers to what administrators ask: what happened in a chat, and what it all came to."""
