@@ -57,7 +57,6 @@ class ChatConsumer(AsyncWebsocketConsumer):
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
         opened = not self.page
-        hello.revision = max(hello.revision, self.page.revision if self.page else 0)
         self.page = hello
         await self._catch_up(hello)
         if opened:

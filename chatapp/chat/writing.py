@@ -32,7 +32,7 @@ def start(reply: Message) -> None:
 
 async def _write(draft: Draft) -> None:
     stream = _streams[draft] = asyncio.create_task(_stream(draft))
-    showing = asyncio.create_task(_show(draft))
+    showing = asyncio.create_task(_show(draft, stream))
     try:
         await asyncio.wait([stream])
         showing.cancel()
@@ -73,9 +73,10 @@ async def _converse(draft: Draft, *, shrink: float) -> None:
             draft.take(event)
 
 
-async def _show(draft: Draft) -> None:
+async def _show(draft: Draft, stream: asyncio.Task[None]) -> None:
     """Each hint carries all the text so far, so a page that misses one has lost nothing."""
-    while await draft.unshown.wait():
+    # The Redis client can swallow a cancellation, so this does not rely on one.
+    while not stream.done() and await draft.unshown.wait():
         draft.unshown.clear()
         progress = {"id": draft.reply.pk, "text": draft.text, "activity": draft.activity}
         await broadcast.send(

@@ -9,7 +9,7 @@ from compaction import policy
 
 DEFAULT = "balanced"
 
-# Every turn asks this, and the ORM takes several times longer to write it than a database to answer.
+# Every turn asks this, and the ORM takes longer to write it than a database to answer it.
 _FOR_USER = """
     SELECT * FROM memory_policy WHERE name = COALESCE(
         (SELECT policy_name FROM memory_assignment

@@ -10,9 +10,9 @@ let socket, quietTimer, offlineTimer;
 
 htmx.config.wsReconnectDelay = (tries) => Math.min(200 * 2 ** tries, 4000) * (0.5 + Math.random());
 
-function hello() {
+function hello(revision = known.revision) {
   const { lang: language } = document.documentElement;
-  socket?.send(JSON.stringify({ revision: Number(known.revision), first: firstDepth(), language }));
+  socket?.send(JSON.stringify({ revision: Number(revision), first: firstDepth(), language }));
   askIfQuiet();
 }
 
@@ -55,8 +55,11 @@ document.addEventListener("htmx:wsAfterMessage", () => {
   }
 });
 
-document.getElementById("transcript").addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target.matches(".message") && Number(target.dataset.depth) === firstDepth()) hello();
+// A page of the transcript can be older than what the socket has sent meanwhile.
+document.addEventListener("htmx:afterOnLoad", ({ detail: { xhr } }) => {
+  if (xhr.getAllResponseHeaders().includes("chat-revision")) {
+    hello(Math.min(xhr.getResponseHeader("Chat-Revision"), known.revision));
+  }
 });
 
 document.addEventListener("change", ({ target }) => {

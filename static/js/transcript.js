@@ -51,6 +51,7 @@ htmx.defineExtension("upsert", {
     items.forEach(upsert);
     // An edited summary arrives as a new marker in the old one's place.
     if (wasOpen && !document.getElementById(wasOpen.id)) items.findLast((item) => item.matches(".marker"))?.setAttribute("open", "");
+    ruleTidied();
     restore();
     return items.filter((item) => item.isConnected);
   },
