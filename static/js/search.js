@@ -1,0 +1,7 @@
+// The address follows the query, so that Back from a result returns to the same results.
+
+const form = document.getElementById("search");
+
+form.addEventListener("input", () => {
+  history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
+});
