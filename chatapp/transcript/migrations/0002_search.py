@@ -1,6 +1,5 @@
 import django.db.models.deletion
 from django.db import migrations, models
-
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 FULL_TEXT = {

@@ -1,0 +1,60 @@
+"""A chat as Markdown, for reading: the branch on show, its markers, and its facts."""
+
+import re
+from collections.abc import Iterator
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chatapp.memory import compactions
+from chatapp.memory.standpoint import Standpoint
+from chatapp.transcript.models import Chat, Message
+from chatapp.transfer.exporting import in_pages
+from compaction.messages import File
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>#&]")
+
+
+def chat(chat: Chat) -> Iterator[str]:
+    at = Standpoint(chat, chat.leaf)
+    branch = at.branch
+    places = branch.span(0, branch.depth).values_list("pk", "segment", "depth")
+    markers = branch.keep(compactions.standing(branch).defer("content"))
+    tidied = {min(marker.shown_after, branch.depth) for marker in markers}
+    speakers = {"user": _("You"), "assistant": _("Assistant")}
+    yield f"# {_plain(chat.name)}\n"
+    for message in in_pages([pk for pk, *place in places if branch.holds(*place)]):
+        when = timezone.localtime(message.created_at)
+        yield f"\n## {speakers[message.role]} · {when:%Y-%m-%d %H:%M %Z}\n\n{_body(message)}\n"
+        if message.depth in tidied:
+            yield f"\n*{_('I tidied our conversation')}*\n"
+    if at.facts:
+        yield f"\n## {_('Facts')}\n\n"
+    for fact in at.facts.values():
+        yield f"- {': '.join(_plain(text) for text in (fact.subject, fact.value) if text)}\n"
+
+
+def _body(message: Message) -> str:
+    if message.status == Message.Status.DELETED:
+        return f"*{_('This message was deleted.')}*"
+    files = [
+        f"*{_('Attached: %(name)s') % {'name': _plain(part.name)}}*"
+        for part in message.value.parts
+        if isinstance(part, File)
+    ]
+    return "\n\n".join(filter(None, [*files, _closed(message.value.text)]))
+
+
+def _closed(text: str) -> str:
+    """A reply that was stopped inside a code block must not swallow the rest of the file."""
+    opened = ""
+    for fence, rest in re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)", text):
+        if not opened:
+            opened = "" if "`" in rest else fence
+        elif fence.startswith(opened) and not rest.strip():
+            opened = ""
+    return f"{text}\n{opened}" if opened else text
+
+
+def _plain(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
