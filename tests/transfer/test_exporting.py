@@ -61,7 +61,7 @@ def as_seen(person):
     return {
         "paths": paths(person),
         "messages": [(m.role, m.status, m.pinned, m.created_at, m.tokens) for m in person.messages],
-        "facts": [(f.value, f.source and f.source.depth, f.author) for f in at.facts.values()],
+        "facts": {(f.value, f.source and f.source.depth, f.author) for f in at.facts.values()},
         "forgotten": [fact.value for fact in at.forgotten],
         "markers": [
             (m.order[0], m.put_away, [(k.fact.value, k.is_new) for k in m.listed]) for m in markers
