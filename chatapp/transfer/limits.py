@@ -1,7 +1,9 @@
 """What an import takes at most. Each is well above the largest real export."""
 
+from django.conf import settings
+
 #: Bytes of one file. A ZIP from ChatGPT holds pictures and recordings too.
-FILE = 8 * 1024**3
+FILE = settings.LARGE_UPLOADS["transfer"]
 #: Bytes of JSON in one file, unpacked.
 UNPACKED = 4 * 1024**3
 #: One chat is held in memory whole, so these two bound what an import needs.

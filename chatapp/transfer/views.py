@@ -16,29 +16,28 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from chatapp.accounts.refusal import Refused
-from chatapp.chat.forms import cleaned
 from chatapp.chat.views.access import done, own_chat, person
 from chatapp.transfer import archive, downloads, leaving, limits, uploads
 from chatapp.transfer.models import Import
 
 
-@require_GET
-@never_cache
-def transfer(request: HttpRequest) -> HttpResponse:
-    size = {"max_bytes": limits.FILE, "too_large": archive.too_large()}
-    return render(request, "transfer/page.html", _imports(request) | size)
-
-
 @require_http_methods(["GET", "POST"])
 @never_cache
+def transfer(request: HttpRequest) -> HttpResponse:
+    """The body of a POST is the export itself, so that it can go straight to disk."""
+    if request.method == "GET":
+        limit = {"max_bytes": limits.FILE, "too_large": archive.too_large()}
+        return render(request, "transfer/page.html", _imports(request) | limit)
+    if request.content_type != "application/octet-stream":
+        raise Refused(_("Choose a file first."))
+    size = int(request.headers.get("Content-Length") or 0)
+    uploads.receive(person(request), request.GET.get("name", ""), request, size)
+    return done()
+
+
+@require_GET
+@never_cache
 def imports(request: HttpRequest) -> HttpResponse:
-    """The body of a POST is the file itself, so that it can go straight to disk."""
-    if request.method == "POST":
-        if request.content_type != "application/octet-stream":
-            raise Refused(_("Choose a file first."))
-        size = int(request.headers.get("Content-Length") or 0)
-        uploads.receive(person(request), request.GET.get("name", ""), request, size)
-        return done()
     shown = _imports(request)
     response = render(request, "transfer/progress.html", shown)
     return response if shown["is_busy"] else trigger_client_event(response, "chats-changed")
@@ -81,7 +80,9 @@ def _download(chunks: Iterator[bytes], name: str, media_type: str) -> StreamingH
 def delete_account(request: HttpRequest) -> HttpResponse:
     if request.method == "GET":
         return render(request, "transfer/delete_account.html")
-    cleaned(ReauthenticateForm(request.POST, user=request.user))
+    form = ReauthenticateForm(request.POST, user=request.user)
+    if not form.is_valid():
+        raise Refused(form.errors["password"][0])
     leaving.leave(person(request))
     auth.logout(request)
     messages.success(request, _("Your account has been deleted."))

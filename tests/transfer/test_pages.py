@@ -13,7 +13,7 @@ from tests.transfer.samples import sample, zipped
 
 
 def upload(person, content):
-    return person.client.post("/transfer/imports/?name=x", content, "application/octet-stream")
+    return person.client.post("/transfer/?name=x", content, "application/octet-stream")
 
 
 def test_import_carry_on_and_export(ann, browse, claude):
@@ -78,6 +78,12 @@ def test_an_upload_past_the_limit_is_refused_and_not_kept(cy, monkeypatch):
     monkeypatch.setattr(limits, "FILE", 100)
     assert b"larger than the limit" in upload(cy, b" " * 101).content
     assert not cy.user.imports.exists()
+
+
+def test_an_export_may_be_larger_than_any_other_request(cy, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000
+    assert upload(cy, b" " * 300_000).status_code == 204
+    assert cy.user.imports.get().path.stat().st_size == 300_000
 
 
 def test_only_its_owner_stops_an_import_and_its_file_goes(cy, django_capture_on_commit_callbacks):
