@@ -1,0 +1,1 @@
+"""Changing policies, and trying them on chats before anyone gets them."""
