@@ -1,13 +1,27 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test check bench
+PYTEST = $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+# uv is many times quicker, but knows nothing of a mirror that pip is set to use.
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python $(1) || $(BIN)/python -m pip install --quiet $(1)
+
+.PHONY: run test test-postgres test-faults faults check bench
 
 run: .venv/.run
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(PYTEST) --ignore tests/faults $(ARGS)
+
+test-postgres: .venv/.dev
+	$(BIN)/python -m tests.services $(PYTEST) -p tests.database_only $(ARGS)
+
+test-faults: .venv/.dev
+	$(BIN)/python -m pytest -q tests/faults $(ARGS)
+
+faults: .venv/.dev
+	$(BIN)/python -m tests.faults embedded $(ARGS)
+	$(BIN)/python -m tests.faults scaled $(ARGS)
 
 check: .venv/.dev
 	$(BIN)/ruff check .
@@ -21,13 +35,14 @@ bench: .venv/.dev
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit("Tidy Chat needs Python 3.11 or later: set PYTHON=." if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+	@echo "Setting up .venv. This happens once."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet uv
 
 .venv/.run: requirements.txt pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	@$(call INSTALL,--editable .)
 	@touch $@
 
 .venv/.dev: requirements.txt pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	@$(call INSTALL,--editable '.[dev]')
 	@touch $@ .venv/.run

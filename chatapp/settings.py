@@ -237,12 +237,15 @@ CACHES = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    # A sender does not wait for Redis to come back, as the sweep will send the job again.
-    {"socket_timeout": 5, "socket_connect_timeout": 1, "max_retries": 0}
-    if REDIS_URL
-    else {"polling_interval": 0.05}
-)
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "polling_interval": 1 if REDIS_URL else 0.05,
+    "socket_timeout": 5,
+    "socket_connect_timeout": 1,
+    # The sweep sends a lost job again, so a sender does not wait for Redis to come back...
+    "max_retries": 0,
+    # ...and a worker does not hand its messages back, which kills it if Redis has gone.
+    "ack_emulation": False,
+}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -5,9 +5,10 @@ import os
 import shutil
 import tempfile
 
+_OUTSIDE = ("TIDYCHAT_", "ANTHROPIC_", "REDIS_URL")
 _folder = tempfile.mkdtemp(prefix="tidychat-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
-for _name in [name for name in os.environ if name.startswith(("TIDYCHAT_", "ANTHROPIC_"))]:
+for _name in [name for name in os.environ if name.startswith(_OUTSIDE)]:
     del os.environ[_name]
 os.environ["TIDYCHAT_DATA_DIR"] = _folder
 # Playwright keeps an event loop running in the thread of the test.

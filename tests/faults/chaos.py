@@ -8,6 +8,7 @@ from contextlib import closing
 
 from celery import Celery
 
+from tests.faults.people import PATIENCE
 from tests.faults.provider import SUMMARY_SECONDS
 
 OUTAGE_SECONDS = 3
@@ -15,10 +16,10 @@ _TIDIES = "SELECT id, attempts FROM jobs_job WHERE status = 'running' AND functi
 
 
 class Chaos:
-    """Each fault waits for its moment, but no longer than people are chatting."""
+    """One fault at a time, each at its moment. One whose moment never comes is not counted."""
 
-    def __init__(self, site, provider, witness, seed, chatting):
-        self.site, self.provider, self.witness, self.chatting = site, provider, witness, chatting
+    def __init__(self, site, provider, witness, seed):
+        self.site, self.provider, self.witness = site, provider, witness
         self.chance = random.Random(seed)
         self.dealt = Counter()
         #: For each tidy that a kill interrupted, the seconds until it ran again.
@@ -30,12 +31,13 @@ class Chaos:
             kinds += [self.restart_redis, self.flush_redis, self.deliver_again]
         plan = [kind for _ in range(rounds) for kind in self.chance.sample(kinds, len(kinds))]
         for at, fault in enumerate(plan, 1):
-            due = turns * 0.8 * at / len(plan)
+            due = turns * 0.9 * at / len(plan)
             if self._when(lambda due=due: len(self.witness.acknowledged) >= due) and fault():
                 self.dealt[fault.__name__.replace("_", " ")] += 1
 
     def _when(self, condition):
-        while not (value := condition()) and self.chatting():
+        deadline = time.monotonic() + PATIENCE
+        while not (value := condition()) and time.monotonic() < deadline:
             time.sleep(0.05)
         return value
 
@@ -55,6 +57,7 @@ class Chaos:
         return moment
 
     def _kill(self, process):
+        assert process.child.poll() is None, f"It had died by itself:\n{process.output}"
         process.kill()
         killed_at = time.monotonic()
         runs_jobs = process in (self.site.workers or self.site.webs)

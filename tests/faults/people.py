@@ -31,22 +31,23 @@ class Witness:
 
 
 class Chatter:
-    def __init__(self, person, turns, seed, witness):
-        self.person, self.turns, self.witness = person, turns, witness
+    def __init__(self, person, seed, witness):
+        self.person, self.witness = person, witness
         self.chance = random.Random(seed)
         self.routing = random.Random(seed)
         self.revision = 0
 
-    def run(self):
-        for turn in self.turns:
+    def run(self, turns):
+        for turn in turns:
             web, habit = self._send(turn), self.chance.random()
             if habit < 0.05:
                 self._try("stop/")
             elif habit < 0.15:
                 self._try("tidy/")
             # Now and then the next message does not wait for this reply.
-            if habit < 0.9 or turn == self.turns[-1]:
+            if habit < 0.9:
                 self._watch(turn, web)
+        self._watch(turn, web)
 
     def _any_web(self):
         return self.routing.randrange(len(self.person.site.webs))

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 from tests.faults import audit, provider
 from tests.faults.chaos import Chaos
@@ -23,6 +24,7 @@ policies.save_version(policies.DEFAULT, Policy(budget={BUDGET}))
 @dataclass
 class Plan:
     scaled: bool
+    #: At least.
     turns: int = 1000
     chats: int = 20
     seed: int = 1
@@ -56,17 +58,21 @@ def run(plan):
 
 
 def _chat(site, model, plan):
+    """People go on until they have had their turns and every fault has been dealt."""
     witness = Witness()
+    chaos = Chaos(site, model, witness, plan.seed)
     people = site.people(*(f"person{at}" for at in range(plan.chats)))
-    chatters = [
-        Chatter(person, range(plan.turns)[at :: plan.chats], f"{plan.seed} {at}", witness)
-        for at, person in enumerate(people)
-    ]
-    with ThreadPoolExecutor(plan.chats) as threads:
-        chats = [threads.submit(chatter.run) for chatter in chatters]
-        chaos = Chaos(site, model, witness, plan.seed, lambda: not all(c.done() for c in chats))
-        chaos.run(plan.turns, plan.rounds)
-    return chaos, [repr(chat.exception()) for chat in chats if chat.exception()]
+
+    def chat(at):
+        turns = takewhile(
+            lambda turn: turn < plan.turns or not faults.done(), count(at, plan.chats)
+        )
+        Chatter(people[at], f"{plan.seed} {at}", witness).run(turns)
+
+    with ThreadPoolExecutor(plan.chats + 1) as threads:
+        faults = threads.submit(chaos.run, plan.turns, plan.rounds)
+        tasks = [faults, *(threads.submit(chat, at) for at in range(plan.chats))]
+    return chaos, [repr(task.exception()) for task in tasks if task.exception()]
 
 
 def _drain(site, seconds):
@@ -99,7 +105,8 @@ def _report(site, model, chaos):
         *audit.messages(turns, chaos.witness),
         *audit.replies(turns),
         *audit.compactions(reach),
-        *(f"A job is left: {job}." for job in audit.leftovers(site)),
+        *(f"Jobs are left: {job}." for job in set(audit.leftovers(site))),
+        *(f"{each.log.stem} died." for each in site.processes if each.child.poll() is not None),
         *audit.leaks(site),
         *(
             f"{name}: {figures[name]} > {most}"
