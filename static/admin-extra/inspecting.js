@@ -26,7 +26,7 @@ function dataset(canvas, plot, series, number) {
   if (series.kind === "point") {
     return { ...line, showLine: false, pointStyle: "triangle", pointRadius: 5, notes: series.notes };
   }
-  return { ...line, borderWidth: 2, pointRadius: plot.labels.length > 14 ? 0 : 2.5, cubicInterpolationMode: "monotone" };
+  return { ...line, borderWidth: 2, pointRadius: plot.labels.length > 14 ? 0 : 2.5 };
 }
 
 function scales(canvas, plot) {

@@ -18,11 +18,11 @@ PROJECTS = {
 _QUESTIONS = [
     "How should we approach the {a}?",
     "What could go wrong with the {a}?",
-    "Does the {a} have to be settled before the {b}?",
+    "Should we settle the {a} before the {b}?",
     "Can you compare two ways of handling the {a}?",
     "Who should look after the {a}, and how long will it take?",
     "Remind me what you said about the {a} earlier.",
-    "Is there a cheaper way to do the {a}?",
+    "Could we spend less on the {a}?",
 ]
 _ASIDES = [
     "The budget is {n}00 euros.",
@@ -52,11 +52,11 @@ _ENDINGS = [
     "and only then commit any money to the {b}.",
     "since mistakes cost far less now than after the {b}.",
     "then tell whoever handles the {b} what came of it.",
-    "which leaves room if the {b} runs {n} days over.",
-    "even if the {b} feels more urgent today.",
+    "which leaves room for {n} days of delay on the {b}.",
+    "even if you would sooner work on the {b}.",
     "and note anything that the {b} will depend on.",
 ]
-_PAUSED, _CORRECTED, _WITH_ASIDE, _LOOKED_UP = 0.2, 0.07, 0.12, 0.05
+_PAUSED, _CORRECTED, _WITH_ASIDE, _LOOKED_UP = 0.15, 0.1, 0.15, 0.05
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from django.db.models import Model
 from django.urls import reverse
 from django.utils.html import format_html
 
+from chatapp.memory.models import Fact
 from chatapp.tuning.inspection import measures
 from chatapp.tuning.inspection.changes import Change
 
@@ -48,6 +49,11 @@ def duration(milliseconds: float | None) -> str:
 @register.filter
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def said(fact: Fact) -> str:
+    return fact.value if fact.subject in fact.value else f"{fact.subject}: {fact.value}"
 
 
 @register.filter

@@ -15,7 +15,8 @@ from unfold.admin import ModelAdmin
 
 from chatapp.tuning.admin.inspecting import words
 
-_CHAT_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+#: In a chat's address, or in its name here, which has only the start.
+_CHAT_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=^chat )[0-9a-f]{8}$")
 
 
 class ShortPaginator(Paginator[Any]):
@@ -35,6 +36,7 @@ class RecordAdmin(ModelAdmin):
     paginator = ShortPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+    list_before_template = "admin/inspecting/capped.html"
     list_per_page = 50
     list_max_show_all = 0
     list_disable_select_all = True
@@ -44,7 +46,7 @@ class RecordAdmin(ModelAdmin):
     ordering = ["-pk"]
 
     #: The paths to a row's chat and to its owner.
-    chat_field = "chat_id"
+    chat_field = "chat__pk"
     owner_field = "chat__owner"
     search_fields = ["pk"]
     search_help_text = "A user name, or a chat's address"
@@ -73,7 +75,8 @@ class RecordAdmin(ModelAdmin):
     ) -> tuple[QuerySet[Any], bool]:
         term = search_term.replace("\0", "").strip()
         if chat_id := _CHAT_ID.search(term.lower()):
-            return queryset.filter(**{self.chat_field: chat_id[0]}), False
+            ends = [chat_id[0].replace("-", "").ljust(32, digit) for digit in "0f"]
+            return queryset.filter(**{f"{self.chat_field}__range": ends}), False
         return (queryset.filter(self.matching(request, term)) if term else queryset), False
 
     def matching(self, request: HttpRequest, term: str) -> Q:

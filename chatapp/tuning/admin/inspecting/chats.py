@@ -100,9 +100,9 @@ class ChatAdmin(InspectingAdmin):
 
     def page_context(self, request: HttpRequest, obj: Chat) -> dict[str, Any]:
         branch = _branch(request, obj)
-        pages = Paginator(range(1, turn(branch.depth) + 1), timeline.TURNS_A_PAGE)
-        page = pages.get_page(request.GET.get("page", pages.num_pages))
-        turns = timeline.turns(branch, page.start_index(), page.end_index())
+        newest_first = range(turn(branch.depth), 0, -1)
+        page = Paginator(newest_first, timeline.TURNS_A_PAGE).get_page(request.GET.get("page"))
+        turns = timeline.turns(branch, page[-1], page[0]) if page else []
         failures = obj.attempts.filter(result=Attempt.Result.FAILED).defer("calls", "refusals")
         return {
             "branch": branch,

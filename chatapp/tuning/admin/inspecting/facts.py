@@ -8,6 +8,7 @@ from django.utils.text import Truncator
 from chatapp.memory.models import Fact
 from chatapp.tuning.admin.inspecting import words
 from chatapp.tuning.admin.inspecting.base import InspectingAdmin
+from chatapp.tuning.templatetags import figures
 
 
 @admin.register(Fact)
@@ -27,7 +28,7 @@ class FactAdmin(InspectingAdmin):
 
     @admin.display
     def says(self, fact: Fact) -> str:
-        return Truncator(fact.value).chars(80)
+        return Truncator(figures.said(fact)).chars(80)
 
     def page_context(self, request: HttpRequest, obj: Fact) -> dict[str, Any]:
         versions = Fact.objects.filter(owner=obj.owner_id, chat=obj.chat_id, key=obj.key)

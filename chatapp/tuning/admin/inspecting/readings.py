@@ -11,7 +11,7 @@ class ReadingAdmin(RecordAdmin):
     list_display = ["created_at", "reader", "page", "owner", "chat_id"]
     list_display_links = None
     list_filter = ["created_at"]
-    owner_field = "owner"
+    chat_field, owner_field = "chat_id", "owner"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reading]:
         return super().get_queryset(request).prefetch_related("owner")

@@ -13,7 +13,7 @@ class Command(BaseCommand):
     help = "Run scripted chats through the engine, to try the admin on. No model is called."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--chats", type=int, default=15, metavar="N", help="15 by default.")
+        parser.add_argument("--chats", type=int, default=12, metavar="N", help="12 by default.")
         parser.add_argument(
             "--turns", type=int, default=120, metavar="N", help="Of the longest; 120 by default."
         )
