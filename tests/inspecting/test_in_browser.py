@@ -139,7 +139,7 @@ def test_tracing_a_phrase_leads_to_the_compaction_that_let_it_go(ann, root, brow
 def test_failures_open_the_breaker_which_can_be_reset_and_retried(ann, root, browse, claude):
     set_policy(breaker_failures=1, facts_every_turns=100, keep_recent_turns=2, budget=3000)
     claude.options.reply_tokens = 300
-    claude.script(Fail("authentication"), to="summary")
+    claude.script(Fail("key"), to="summary")
     while not Attempt.objects.exists():
         ann.say("Tell me more.")
     failed = Attempt.objects.get()
