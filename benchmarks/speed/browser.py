@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, sync_playwright
 
 from benchmarks.speed import text
 from benchmarks.speed.model import Manner
@@ -53,16 +53,28 @@ class Tab:
         reading = self.page.wait_for_function("() => stopwatch.read()", polling=100)
         return list(reading.json_value())
 
-    def open(self, path: str, goal: str = text.LAST_WORD) -> float:
+    def open(self, path: str, goal: str = text.LAST_WORD, *, rest: bool = True) -> float:
         self.page.goto(self.product.blank)
-        self.product.rest()
+        if rest:
+            self.product.rest()
         return self.time(lambda: self.page.goto(path, wait_until="commit"), goal)[0]
 
+    def click(self, target: Locator, goal: str) -> float:
+        self.product.rest()
+        return self.time(target.click, goal)[0]
+
+    def button(self, name: str) -> Locator:
+        """The last on the page, so that of an open dialog or of the newest message."""
+        return self.page.get_by_role("button", name=name, exact=True).last
+
     def say(self, question: str, manner: Manner | None = None) -> tuple[float, float]:
+        self.page.locator(self.product.box).fill(question)
+        return self.enter(manner)
+
+    def enter(self, manner: Manner | None = None) -> tuple[float, float]:
         """From Enter to the reply's first word, and to its last."""
         manner = unique(manner or Manner())
         self.product.model.behave(manner)
-        self.page.locator(self.product.box).fill(question)
         # Typing has been drawn, and the last reply put away, before a person presses Enter.
         self.page.evaluate("new Promise(done => requestIdleCallback(done, {timeout: 5000}))")
         self.page.wait_for_timeout(150)

@@ -17,14 +17,16 @@ from benchmarks.speed.scenes import Scene
 
 _FIRST_TOKEN = {10: Target(4, 242), 1_000: Target(5, 427), 10_000: Target(50, 4_513)}
 _OPEN = {1_000: Target(4, 1_096), 10_000: Target(15, 4_403)}
-#: Open WebUI's figures are from PostgreSQL. On SQLite, 26% and 55% of its replies failed.
-_CROWD = {50: Target(8, 3_940), 200: Target(10, 23_168)}
+_CROWD = {
+    50: Target(8, 3_940, "published, on PostgreSQL"),
+    200: Target(10, 23_168, "published, on PostgreSQL"),
+}
 _FRAME_MS = 17
 
 
 def short_chats(scene: Scene) -> dict[str, Any]:
     [secret] = scene.product.add_people(1)
-    paths = scene.product.import_chats([(secret, text.chat(10, seed)) for seed in range(4)])
+    paths = scene.product.import_chats({secret: [text.chat(10, seed) for seed in range(4)]})
     return {"secret": secret, **dict(zip(["10", "warm", "tidy", "idle"], paths, strict=True))}
 
 
@@ -32,52 +34,44 @@ def long_chats(scene: Scene) -> dict[str, Any]:
     [secret] = scene.product.add_people(1)
     known = {"secret": secret}
     for name, size in [("warm", 10), ("1000", 1_000), ("10000", 10_000)]:
-        [known[name]] = scene.product.import_chats([(secret, text.chat(size))])
+        [known[name]] = scene.product.import_chats({secret: [text.chat(size)]})
         scene.grow(secret, known[name])
     return known
 
 
 def crowd(scene: Scene) -> dict[str, Any]:
     secrets = scene.product.add_people(max(_CROWD))
-    chats = [(secret, text.chat(10, seed)) for seed, secret in enumerate(secrets)]
+    chats = {secret: [text.chat(10, seed)] for seed, secret in enumerate(secrets)}
     paths = scene.product.import_chats(chats)
     scene.product.settle()
     return {"chats": list(zip(secrets, paths, strict=True))}
 
 
-def warm_up(scene: Scene) -> None:
-    """A server's very first turn loads code. Nobody's second turn pays for that."""
-    with scene.tab() as tab:
-        tab.open(scene.known["warm"], f"css={scene.product.box}")
-        tab.say("Are you there?", Manner(summary_delay=0))
-    scene.product.settle()
-
-
 def first_token(size: int, scene: Scene) -> Iterator[Figure]:
-    warm_up(scene)
+    scene.warm_up()
     samples, questions, product = [], text.look_backs(size), scene.product
     with scene.tab() as tab:
         tab.open(scene.known[str(size)])
         for _ in scene.repeats(9):
             product.rest()
             samples.append(tab.say(next(questions))[0])
-    yield Figure(f"Enter to first token, {size:,} messages", samples, target=_FIRST_TOKEN[size])
+    yield Figure(f"Enter to first token, {size:,} messages", samples, target=_FIRST_TOKEN.get(size))
 
 
 def after_import(size: int, scene: Scene) -> Iterator[Figure]:
     """The chat is opened the moment that it is there, and nothing is waited for."""
-    warm_up(scene)
+    scene.warm_up()
     with scene.tab() as tab:
         tab.open("/", f"css={scene.product.box}")
-        [path] = scene.product.import_chats([(scene.known["secret"], text.chat(size, seed=1))])
-        tab.time(lambda: tab.page.goto(path, wait_until="commit"), text.LAST_WORD)
+        [path] = scene.product.import_chats({scene.known["secret"]: [text.chat(size, 1)]})
+        tab.open(path, rest=False)
         first, _ = tab.say(next(text.look_backs(size)))
     yield Figure(f"The first turn after importing {size:,} messages", [first])
 
 
 def tidy_turn(scene: Scene) -> Iterator[Figure]:
     """Long replies fill the chat. A turn has triggered a tidy if a summary is then asked for."""
-    warm_up(scene)
+    scene.warm_up()
     product, questions = scene.product, text.look_backs("tidy")
     turns: dict[str, list[float]] = {"usual": [], "trigger": [], "next": []}
     kind, wanted = "usual", len(scene.repeats(3))
@@ -105,9 +99,9 @@ def tidy_turn(scene: Scene) -> Iterator[Figure]:
 def open_chat(size: int, scene: Scene) -> Iterator[Figure]:
     path = scene.known[str(size)]
     with scene.tab() as tab:
-        tab.open(scene.known["warm"])
+        tab.open(scene.known["warm"], f"css={scene.product.box}")
         samples = [tab.open(path) for _ in scene.repeats(7)]
-    yield Figure(f"Open a chat of {size:,} messages", samples, target=_OPEN[size])
+    yield Figure(f"Open a chat of {size:,} messages", samples, target=_OPEN.get(size))
 
 
 def at_once(size: int, scene: Scene) -> Iterator[Figure]:
@@ -122,7 +116,6 @@ def at_once(size: int, scene: Scene) -> Iterator[Figure]:
         [delay for delay in delays if delay is not None],
         target=_CROWD[size],
         failures=delays.count(None),
-        note="" if product.scaled else "The published figure is from PostgreSQL.",
     )
 
 
@@ -139,7 +132,7 @@ def start(scene: Scene) -> Iterator[Figure]:
 
 def memory(scene: Scene) -> Iterator[Figure]:
     """After a turn, so that the model's client and the embedder are loaded."""
-    warm_up(scene)
+    scene.warm_up()
     resident = scene.product.resident_bytes() / 2**20
     yield Figure("Resident memory, idle", [resident], "MiB", Target(2, 782))
 

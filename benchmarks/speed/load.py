@@ -14,7 +14,12 @@ from benchmarks.speed import text
 from benchmarks.speed.model import Manner
 from benchmarks.speed.product import Line, Product
 
-SOCKET: dict[str, Any] = {"ping_interval": None, "max_size": None, "open_timeout": 120}
+SOCKET: dict[str, Any] = {
+    "ping_interval": None,
+    "max_size": None,
+    "open_timeout": 120,
+    "proxy": None,
+}
 PATIENCE = 90
 
 

@@ -3,8 +3,7 @@
 import json
 import random
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ from typing import Any
 import httpx2
 import uvloop
 
-from benchmarks.speed.processes import free_port, running, until
 from compaction.tokens import encoding
 from tests import summaries
 from tests.loopback import Loopback, improvise
@@ -20,6 +18,8 @@ from tests.loopback.connection import Connection
 from tests.loopback.playback import Playback
 from tests.loopback.recording import Recorded
 from tests.loopback.script import Hold, Reply
+from tests.processes import ROOT
+from tests.services import Process, free_port
 
 NAME = "loopback"
 
@@ -31,16 +31,23 @@ class Manner:
     first_word: str = "Gladly"
     last_word: str = "Finished"
     reply_tokens: int = 60
+    #: What stands between them, in place of that many improvised words.
+    text: str = ""
     tokens_per_second: float = 0
     summary_delay: float = 5
 
 
-class Model:
-    """The benchmark's handle on that process."""
+class Model(Process):
+    def __init__(self, log: Path) -> None:
+        port = free_port()
+        super().__init__([sys.executable, "-m", __name__, port], log, cwd=ROOT)
+        self.url = f"http://127.0.0.1:{port}"
+        self._client = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
 
-    def __init__(self, url: str) -> None:
-        self.url = url
-        self._client = httpx2.Client(base_url=url)
+    def is_ready(self) -> bool:
+        with suppress(httpx2.ConnectError):
+            return self.summaries() == 0
+        return False
 
     def behave(self, manner: Manner) -> None:
         self._client.post("/manner", json=asdict(manner)).raise_for_status()
@@ -48,15 +55,6 @@ class Model:
     def summaries(self) -> int:
         """How many have been asked for."""
         return int(self._client.get("/summaries").json())
-
-
-@contextmanager
-def serving(logs: Path) -> Iterator[Model]:
-    port = free_port()
-    with running([sys.executable, "-m", __name__, str(port)], logs / "model.log") as process:
-        model = Model(f"http://127.0.0.1:{port}")
-        until(lambda: model.summaries() == 0, process)
-        yield model
 
 
 class _Server(Loopback):
@@ -100,7 +98,7 @@ class _Server(Loopback):
     def _chat(self, request: Recorded) -> Reply:
         manner = self.manner
         chance = random.Random(f"{manner.first_word} {request.last[-40:]}")
-        text = improvise.markdown(chance, manner.reply_tokens)
+        text = manner.text or improvise.markdown(chance, manner.reply_tokens)
         return Reply(f"{manner.first_word} {text}\n\n{manner.last_word}")
 
     def _summary(self, answer: Reply) -> Reply:

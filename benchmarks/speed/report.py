@@ -11,6 +11,7 @@ class Target:
     times_better: int | None
     #: Open WebUI 0.12.4 on two cores, as published.
     published: float
+    source: str = "published"
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Figure:
 
     @property
     def share(self) -> float | None:
-        if self.peer:
+        if self.peer and self.peer.samples:
             return self.median / self.peer.median
         return self.median / self.target.published if self.target else None
 
@@ -46,7 +47,14 @@ class Figure:
     def __str__(self) -> str:
         tried = len(self.samples) + self.failures
         failed = f", {self.failures} of {tried} failed" if self.failures else ""
-        return f"{_number(self.median)} {self.unit}{failed}"
+        median = f"{_number(self.median)} {self.unit}" if self.samples else "no figure"
+        return median + failed
+
+
+def pair(ours: Iterable[Figure], theirs: Iterable[Figure]) -> None:
+    by_label = {figure.label: figure for figure in theirs}
+    for figure in ours:
+        figure.peer = by_label.get(figure.label)
 
 
 def comparison(figures: Iterable[Figure]) -> str:
@@ -62,16 +70,27 @@ def listing(figures: Iterable[Figure]) -> str:
 def _compared(figure: Figure) -> list[str]:
     target, peer, goal = figure.target, "", ""
     if figure.peer:
-        peer = f"{figure.peer} (measured)"
-    elif target:
-        peer = f"{_number(target.published)} {figure.unit} (published)"
+        peer = f"{figure.peer} (measured) "
+    if target and not (figure.peer and figure.peer.samples):
+        peer += f"{_number(target.published)} {figure.unit} ({target.source})"
     if figure.limit is not None:
         goal = f"{_number(figure.limit)} {figure.unit}"
     elif target and target.times_better:
         goal = f"1/{target.times_better}"
-    share = f"1/{1 / figure.share:.1f}" if figure.share else ""
+    share = ""
+    if figure.share and figure.samples:
+        share = f"1/{1 / figure.share:.1f}" if figure.share < 1 else f"{figure.share:.1f} times"
     result = {True: "met", False: "**missed**", None: ""}[figure.met]
-    return [figure.label, str(figure), _range(figure), peer, share, goal, result, figure.note]
+    return [
+        figure.label,
+        str(figure),
+        _range(figure),
+        peer.strip(),
+        share,
+        goal,
+        result,
+        figure.note,
+    ]
 
 
 def _range(figure: Figure) -> str:

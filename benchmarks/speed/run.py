@@ -1,5 +1,6 @@
 """Taking measurements of one product after the other, never of both at once."""
 
+import signal
 import sys
 import time
 import traceback
@@ -12,11 +13,12 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.speed import processes, scenes
+from benchmarks.speed import scenes
 from benchmarks.speed.measurement import Measurement
 from benchmarks.speed.model import Manner, Model
 from benchmarks.speed.product import Product
 from benchmarks.speed.report import Figure
+from tests.services import Process
 
 
 @dataclass
@@ -26,6 +28,8 @@ class Run:
     cache: Path
     logs: Path
     quick: bool
+    #: Fill the cache, and measure nothing.
+    prepare_only: bool
     #: What could not be measured. The run goes on without it.
     broken: list[str] = field(default_factory=list)
 
@@ -46,7 +50,7 @@ class Run:
                     prepare, install, self.browser, self.cache, quick=self.quick
                 ) as scene,
             ):
-                for measurement in group:
+                for measurement in () if self.prepare_only else group:
                     figures += self._take(measurement, scene, profile=profile)
         return figures
 
@@ -57,7 +61,7 @@ class Run:
         stacks = self.logs / f"{measurement.name}.stacks"
         with (
             self._step(f"{scene.product.name}, {measurement.name}"),
-            processes.profiling(scene.product.processes[0], stacks) if profile else nullcontext(),
+            _profiling(scene.product.processes[0], stacks) if profile else nullcontext(),
         ):
             for figure in measurement.take(scene):
                 print(f"    {figure.label}: {figure}", file=sys.stderr)
@@ -73,3 +77,16 @@ class Run:
             traceback.print_exc()
             self.broken.append(name)
         print(f"{time.monotonic() - began:4.0f} s  {name}", file=sys.stderr)
+
+
+@contextmanager
+def _profiling(server: Process, output: Path) -> Iterator[None]:
+    """Collapsed stacks, one a line with its count, which speedscope and flamegraph.pl read."""
+    command = ["py-spy", "record", "--nonblocking", "--format=raw", f"--pid={server.child.pid}"]
+    spy = Process([*command, f"--output={output}"], output.with_name("py-spy.log"))
+    spy.ending = signal.SIGINT
+    spy.launch()
+    try:
+        yield
+    finally:
+        spy.stop()

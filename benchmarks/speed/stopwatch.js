@@ -1,4 +1,4 @@
-// Times from a key, a click or a navigation to the frame in which something is first painted.
+// Times from a key, a click, a chosen file or a navigation to the frame in which something is first painted.
 // What it waits for is in the session's storage, so that it outlasts a change of page.
 
 (() => {
@@ -6,8 +6,9 @@
   const save = (state) => (sessionStorage.stopwatch = JSON.stringify(state));
   let goals = [];
 
-  // A goal is words, or a selector after "css=". Only what has just changed is searched for words.
+  // A goal is words, a selector after "css=", or "load". Only what has changed is searched for words.
   function reached(goal, records) {
+    if (goal === "load") return !records.length;
     if (goal.startsWith("css=")) return Boolean(document.querySelector(goal.slice(4)));
     return records.some(({ type, target, addedNodes }) =>
       [...(type === "characterData" ? [target] : addedNodes)].some((node) => node.textContent.includes(goal)));
@@ -20,7 +21,10 @@
     requestAnimationFrame(() => port2.postMessage(null));
   }
 
-  const observer = new MutationObserver((records) => {
+  const observer = new MutationObserver(look);
+  addEventListener("load", () => look([]));
+
+  function look(records) {
     for (const goal of goals.filter((goal) => reached(goal, records))) {
       goals = goals.filter((other) => other !== goal);
       afterPaint(() => {
@@ -31,7 +35,7 @@
       });
     }
     if (!goals.length) observer.disconnect();
-  });
+  }
 
   function resume() {
     const state = load();
@@ -39,18 +43,19 @@
     if (goals.length) observer.observe(document, { subtree: true, childList: true, characterData: true });
   }
 
-  for (const type of ["keydown", "pointerdown"]) {
+  for (const type of ["keydown", "pointerdown", "click", "change"]) {
     addEventListener(type, ({ timeStamp }) => {
-      const state = load();
-      if (state && !state.began) save({ ...state, began: performance.timeOrigin + timeStamp });
+      const state = goals.length && load();
+      if (state && !state.began && state.page === performance.timeOrigin) save({ ...state, began: performance.timeOrigin + timeStamp });
     }, true);
   }
 
   window.stopwatch = {
     set(goals) {
-      save({ goals, times: {} });
+      save({ goals, times: {}, page: performance.timeOrigin });
       resume();
     },
+    begin: () => save({ ...load(), began: performance.timeOrigin + performance.now() }),
     read: () => new Promise((resolve) => {
       const check = () => {
         const { goals, times } = load();

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -58,6 +58,23 @@ def look_backs(seed: object) -> Iterator[str]:
     chance = random.Random(str(seed))
     while True:
         yield _fill(chance.choice(_LOOK_BACKS), chance, chance.choice(list(TOPICS)))
+
+
+def replay_file(chats: Iterable[Chat]) -> bytes:
+    return "".join(f"{one.model_dump_json()}\n" for one in chats).encode()
+
+
+def reply_with_code(words: int) -> str:
+    """Prose and listings of a few hundred lines, by turns."""
+    chance, blocks = random.Random(words), []
+    while words > 0:
+        module = chance.choice(list(TOPICS))
+        functions = chance.choices(material(module).functions, k=min(words // 150 + 1, 25))
+        code = "\n\n".join(fenced[len("```python\n") : -len("```")] for _, fenced in functions)
+        prose = [_reply(chance, module) for _ in functions]
+        blocks.append("\n\n".join([*prose, f"```python\n{code}```"]))
+        words -= len(blocks[-1].split())
+    return "\n\n".join(blocks)
 
 
 def log(size: int, seed: int) -> str:

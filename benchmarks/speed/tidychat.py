@@ -2,93 +2,81 @@
 
 import hashlib
 import json
-import os
-import sqlite3
-import subprocess
-import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager, closing, nullcontext
-from pathlib import Path
-from typing import Any
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from urllib.parse import urlencode
 from uuid import uuid4
 
-import psycopg
 from playwright.sync_api import BrowserContext
 from websockets.asyncio.client import connect
 
-from benchmarks.speed import load
-from benchmarks.speed.processes import ROOT, until
+from benchmarks.speed import load, text
 from benchmarks.speed.product import Line, Product
 from compaction.chatfile import Chat
+from tests.processes import ROOT, Person, Site
 
-_CSRF = "benchmark".ljust(32, "0")
+# In one process, as there may be hundreds of owners.
+_IMPORT = """
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.core.management import call_command
+for secret, file in {files!r}.items():
+    owner = User.objects.get(pk=Session.objects.get(pk=secret).get_decoded()["_auth_user_id"])
+    call_command("import_chats", file, user=owner.username)
+"""
 
 
 class TidyChat(Product):
     name = "Tidy Chat"
     box = "#message"
     blank = "/static/favicon.svg"
-    home = ROOT
+
+    def install(self) -> None:
+        self.site = Site(
+            self.folder,
+            postgres=self.postgres,
+            redis=self.redis,
+            workers=int(self.scaled),
+            ANTHROPIC_BASE_URL=self.model.url,
+            ANTHROPIC_API_KEY="sk-loopback",
+        )
+        self.port, self.processes = self.site.webs[0].port, self.site.processes
+        for process in self.processes:
+            process.log = self.log
 
     def version(self) -> str:
         migrations = sorted(ROOT.glob("chatapp/*/migrations/0*.py"))
         return hashlib.sha256(b"".join(path.read_bytes() for path in migrations)).hexdigest()
 
-    def serve_command(self) -> list[str]:
-        return [sys.executable, "manage.py", "serve", "--port", str(self.port)]
-
-    def environment(self) -> dict[str, str]:
-        ours = ("TIDYCHAT_", "ANTHROPIC_", "DJANGO_")
-        return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | {
-            "TIDYCHAT_DATA_DIR": str(self.folder / "data"),
-            "ANTHROPIC_BASE_URL": self.model.url,
-            "ANTHROPIC_API_KEY": "sk-loopback",
-            "DATABASE_URL": self.database_url,
-            "REDIS_URL": self.redis_url,
-        }
-
-    def start(self, secret: str = "") -> None:
-        super().start(secret)
-        if self.scaled:
-            self._spawn([sys.executable, "-m", "celery", "-A", "chatapp", "worker"])
-
     def headers(self, secret: str) -> dict[str, str]:
-        return {"Cookie": f"sessionid={secret}; csrftoken={_CSRF}", "X-CSRFToken": _CSRF}
+        return dict(Person(self.site, secret).headers)
 
     def add_people(self, number: int) -> list[str]:
-        return list(self.inside("add_people", number))
-
-    def import_chats(self, chats: Sequence[tuple[str, Chat]]) -> list[str]:
-        owned = [(secret, chat.model_dump(mode="json")) for secret, chat in chats]
-        return list(self.inside("import_chats", owned))
-
-    def inside(self, function: str, *arguments: object) -> Any:
-        """Call a function of `inside.py` on this installation's data."""
-        command = [sys.executable, "-m", "benchmarks.speed.inside", function]
-        given = json.dumps(arguments).encode()
-        return json.loads(
-            subprocess.check_output(command, input=given, cwd=ROOT, env=self.environment())
+        people = self.site.people(*(f"person{at}" for at in range(number)))
+        self.site.rows(
+            "UPDATE auth_user SET is_staff = TRUE, is_superuser = TRUE"
+            " WHERE username = 'person0' RETURNING id"
         )
+        return [person.session_key for person in people]
 
-    def query(self, sql: str) -> list[Any]:
-        """For finding what to ask for, and for knowing when background work is done."""
-        file = self.folder / "data" / "tidychat.sqlite3"
-        with closing(
-            psycopg.connect(self.database_url) if self.scaled else sqlite3.connect(file)
-        ) as database:
-            return [row[0] for row in database.execute(sql)]
+    def import_chats(self, chats: dict[str, Sequence[Chat]]) -> list[str]:
+        files = {secret: self.folder / f"{secret}.jsonl" for secret in chats}
+        for secret, file in files.items():
+            file.write_bytes(text.replay_file(chats[secret]))
+        printed = self.site.shell(_IMPORT.format(files={k: str(v) for k, v in files.items()}))
+        for file in files.values():
+            file.unlink()
+        return list(printed.split())
 
-    def jobs(self) -> list[str]:
-        """The lanes with work to do now."""
-        return self.query(
-            "SELECT lane FROM jobs_job WHERE status <> 'failed' AND lane NOT LIKE 'pause:%'"
-        )
+    def lanes(self) -> set[str]:
+        """Those of the background jobs that are due or running."""
+        rows = self.site.rows("SELECT lane FROM jobs_job WHERE status IN ('queued', 'running')")
+        return {lane for (lane,) in rows if not lane.startswith("pause:")}
 
     def settle(self) -> None:
         self.rest()
-        while self.jobs():
-            until(lambda: not self.jobs(), self.processes[0], seconds=3600)
+        while self.lanes():
+            self.until(lambda: not self.lanes(), every=0.25)
             self.rest()
 
     def sign_in(self, context: BrowserContext, secret: str) -> None:
@@ -99,8 +87,8 @@ class TidyChat(Product):
         headers = self.headers(secret)
         form = {"Content-Type": "application/x-www-form-urlencoded", "HX-Request": "true"}
 
-        async def send(text: str) -> None:
-            body = urlencode({"text": text, "client_id": uuid4()})
+        async def send(question: str) -> None:
+            body = urlencode({"text": question, "client_id": uuid4()})
             await load.post(self.port, f"{path}send/", headers | form, body)
 
         address = f"ws://127.0.0.1:{self.port}/ws{path}"
