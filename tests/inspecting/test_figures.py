@@ -75,4 +75,6 @@ def test_bad_period_is_explained(root, query, answer):
 
 def test_dashboard_says_when_there_is_no_embedder(root, settings):
     settings.EMBEDDING_MODEL = ""
-    assert "Recall goes by words alone. TIDYCHAT_EMBEDDING_MODEL" in text(root.client.get("/admin/"))
+    assert "Recall goes by words alone. TIDYCHAT_EMBEDDING_MODEL" in text(
+        root.client.get("/admin/")
+    )

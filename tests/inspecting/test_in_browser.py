@@ -37,7 +37,9 @@ def tile(page, name):
 
 def dollars(model, **usage):
     price = Price.objects.get(model=model)
-    return sum(usage.get(name, 0) * float(getattr(price, rate)) for name, rate in RATES.items()) / 1e6
+    return (
+        sum(usage.get(name, 0) * float(getattr(price, rate)) for name, rate in RATES.items()) / 1e6
+    )
 
 
 def billed(requests):
@@ -163,4 +165,7 @@ def test_failures_open_the_breaker_which_can_be_reset_and_retried(ann, root, bro
     button(page, "Retry").click()
     expect(page.get_by_text("Trying again in 1 chat.")).to_be_visible()
     settle()
-    assert (ann.at.compaction.trigger, ann.at.compaction.value.compactor) == (failed.trigger, "model")
+    assert (ann.at.compaction.trigger, ann.at.compaction.value.compactor) == (
+        failed.trigger,
+        "model",
+    )

@@ -84,7 +84,13 @@ def test_list_says_when_it_has_stopped_counting(root, monkeypatch):
 
 def test_queries_do_not_grow_with_what_is_stored(root):
     chat = secret_chat()
-    lists = ["transcript/chat", "memory/compaction", "memory/attempt", "memory/fact", "tuning/reading"]
+    lists = [
+        "transcript/chat",
+        "memory/compaction",
+        "memory/attempt",
+        "memory/fact",
+        "tuning/reading",
+    ]
     pages = ["/admin/", address(chat), *(f"/admin/{listing}/" for listing in lists)]
     before = [len(queries(root, page)) for page in pages]
     for _ in range(2):
@@ -96,4 +102,6 @@ def test_queries_do_not_grow_with_what_is_stored(root):
 def test_dashboard_reads_no_table_that_grows_with_turns(root):
     secret_chat()
     sql = " ".join(queries(root, "/admin/"))
-    assert not [t for t in ("_message", "_manifest", "_attempt", "_compaction", "_spend") if t in sql]
+    assert not [
+        t for t in ("_message", "_manifest", "_attempt", "_compaction", "_spend") if t in sql
+    ]

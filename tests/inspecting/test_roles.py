@@ -45,9 +45,12 @@ def test_search_of_words_is_logged_even_if_it_finds_nothing(root, chat):
 def test_no_page_shows_words_without_the_permission(non_reader, root, chat):
     act(root, "transcript/chat", "reset_breaker", chat)
     every_list = [
-        f"/admin/{model._meta.app_label}/{model._meta.model_name}/" for model in admin.site._registry
+        f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        for model in admin.site._registry
     ]
-    own_pages = [address(record, page) for record in records(chat) for page in ("change", "history")]
+    own_pages = [
+        address(record, page) for record in records(chat) for page in ("change", "history")
+    ]
     Reading.objects.all().delete()
     for page in ["/admin/", *every_list, *own_pages, address(chat.owner, "delete")]:
         response = non_reader.client.get(page)
@@ -122,10 +125,17 @@ def test_deleting_a_user_takes_their_chats_and_leaves_log_and_totals(root, chat,
 def test_product_team_sees_figures_and_tunes_but_cannot_read_or_repair(product, chat):
     assert "By policy version" in text(product.client.get("/admin/"))
     assert "Context by turn" in text(product.client.get(address(chat)))
-    tunes = ["memory.add_policy", "memory.change_assignment", "llm.change_price", "tuning.add_replay"]
+    tunes = [
+        "memory.add_policy",
+        "memory.change_assignment",
+        "llm.change_price",
+        "tuning.add_replay",
+    ]
     assert product.user.has_perms(tunes)
     assert not product.user.has_perm("transcript.read_chat")
-    assert "Reset the breaker of" not in text(act(product, "transcript/chat", "reset_breaker", chat))
+    assert "Reset the breaker of" not in text(
+        act(product, "transcript/chat", "reset_breaker", chat)
+    )
     for page in (address(chat.facts.first()), "/admin/tuning/reading/"):
         assert product.client.get(page).status_code == 403
 
@@ -147,5 +157,7 @@ def test_migrating_again_leaves_the_group_as_an_admin_changed_it(db):
 
 def test_sidebar_leads_to_every_page(root):
     response = root.client.get("/admin/")
-    links = {item["link"] for group in response.context["sidebar_navigation"] for item in group["items"]}
+    links = {
+        item["link"] for group in response.context["sidebar_navigation"] for item in group["items"]
+    }
     assert len(links) == 1 + len(admin.site._registry)

@@ -55,7 +55,9 @@ def transcript(request: HttpRequest, chat_id: UUID) -> HttpResponse:
         page, side = timeline.around(at, _number(request, "around")), ""
     else:
         page, side = timeline.newest(at), ""
-    response = render(request, "chat/transcript.html", {"chat": at.chat, "page": page, "side": side})
+    response = render(
+        request, "chat/transcript.html", {"chat": at.chat, "page": page, "side": side}
+    )
     response["Chat-Revision"] = at.chat.revision
     return response
 
