@@ -1,8 +1,10 @@
 """The background work on a chat: review each turn, read for facts, tidy, and commit the result."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -22,7 +24,7 @@ from compaction import facts as engine_facts
 from compaction import health, tidying
 from compaction.inputs import Setup
 from compaction.memory import Trigger
-from compaction.outcomes import Outcome, Progress, Review, Signal
+from compaction.outcomes import Call, Outcome, Progress, Review, Signal
 
 
 def lane(chat_id: UUID | str) -> str:
@@ -133,9 +135,8 @@ def _setup(at: Standpoint, *, manual: bool) -> Setup:
 
 def read_facts(chat_id: str) -> None:
     if at := Standpoint.on_show(chat_id):
-        setup, began = _setup(at, manual=False), time.monotonic()
-        outcome = engine_facts.read(at.snapshot, setup, after=_progress(at).facts_read_through)
-        _commit(outcome, attempts.describe(outcome, at, setup, "", began), at, ())
+        setup, after = _setup(at, manual=False), _progress(at).facts_read_through
+        _attempt(partial(engine_facts.read, after=after), at, setup)
 
 
 def tidy(
@@ -152,22 +153,43 @@ def tidy(
         setup = (
             at.setup if trigger == Trigger.EXAMPLE else _setup(at, manual=trigger == Trigger.MANUAL)
         )
-        began = time.monotonic()
-        outcome = tidying.tidy(
-            at.snapshot,
-            setup,
-            Trigger(trigger),
+        work = partial(
+            tidying.tidy,
+            trigger=Trigger(trigger),
             facts_read_through=_progress(at).facts_read_through,
             focus=focus,
             signals=found,
             full=full,
         )
-        if _commit(outcome, attempts.describe(outcome, at, setup, trigger, began), at, found):
+        if _attempt(work, at, setup, trigger, found):
             return
 
 
-def _commit(outcome: Outcome, attempt: Attempt, at: Standpoint, found: tuple[Signal, ...]) -> bool:
+def _attempt(
+    work: Callable[..., Outcome],
+    at: Standpoint,
+    setup: Setup,
+    trigger: str = "",
+    found: tuple[Signal, ...] = (),
+) -> bool:
     """False if it was overtaken."""
+    began, calls = time.monotonic(), []
+    unchanged = Chat.objects.filter(pk=at.chat.pk).exclude(memory__revision__gt=at.memory.revision)
+
+    def on_call(call: Call) -> None:
+        """The next piece might hold words that have been forgotten or deleted since."""
+        calls.append(call)
+        if not unchanged.exists():
+            raise Overtaken
+
+    try:
+        outcome = work(at.snapshot, setup, on_call=on_call)
+    except Overtaken:
+        outcome = Outcome(calls=tuple(calls))
+    return _commit(outcome, attempts.describe(outcome, at, setup, trigger, began), at, found)
+
+
+def _commit(outcome: Outcome, attempt: Attempt, at: Standpoint, found: tuple[Signal, ...]) -> bool:
     try:
         overtakes = bool(outcome.compaction)
         with changing(at.chat.pk, began_at=at.memory.revision, overtakes=overtakes) as memory:
