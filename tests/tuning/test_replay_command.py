@@ -9,6 +9,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from chatapp.llm.models import Spend
+from chatapp.memory import policies
+from chatapp.memory.presets import SUMMARY_ALONE
+from chatapp.tuning.lab import policy_file
+from compaction.policy import Policy
 from compaction.tokens import count
 from tests.engine.build import turns
 
@@ -60,6 +64,7 @@ def test_no_model_needs_no_key_account_or_migration(chats, tmp_path):
         "replay",
         chats,
         "--no-model",
+        "--policy=thrifty",
     ]
     done = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
     assert "50.0%" in done.stdout
@@ -90,3 +95,27 @@ def test_bad_arguments_get_the_cause(chats, tmp_path):
         run(chats, "--no-model", "--requests", chats)
     with pytest.raises(CommandError, match="pass --no-model"):
         run(chats)
+
+
+@pytest.mark.django_db
+def test_a_policy_comes_from_a_file_or_by_name_and_can_fail_the_run(chats, tmp_path):
+    forgetful = Policy(budget=1000, **SUMMARY_ALONE | {"summary_share": 0.01})
+    policies.save_version("forgetful", forgetful)
+    (tmp_path / "policy.json").write_text(policy_file.dump("forgetful", forgetful), "utf-8-sig")
+    assert "50.0%" in run(chats, "--no-model", "--policy", "balanced", "--fail-under", 50)
+    for policy in ("forgetful", tmp_path / "policy.json"):
+        with pytest.raises(CommandError, match=r"0\.00% of the probes were kept.* under 50%"):
+            run(chats, "--no-model", "--policy", policy, "--fail-under", 50)
+
+
+@pytest.mark.django_db
+def test_a_guard_that_could_not_work_is_refused(chats):
+    with pytest.raises(CommandError, match=r"no file and no policy.*thrifty"):
+        run(chats, "--no-model", "--policy", "thirsty")
+    with pytest.raises(CommandError, match="Extra inputs"):
+        run(chats, "--no-model", "--policy", chats)
+    with pytest.raises(CommandError, match="from 0 to 100"):
+        run(chats, "--no-model", "--fail-under", "nan")
+    chats.write_text('{"messages": [{"role": "user", "content": "Hello"}]}')
+    with pytest.raises(CommandError, match="needs probes"):
+        run(chats, "--no-model", "--fail-under", 90)

@@ -4,12 +4,13 @@ import json
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
 from pydantic import ValidationError
 from rich import box
 from rich.console import Console
@@ -17,12 +18,16 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from chatapp.accounts.refusal import Refused
 from chatapp.llm import catalog, embedding
 from chatapp.llm.models import Purpose
 from chatapp.llm.summariser import ModelSummariser
 from chatapp.llm.wire import to_wire
+from chatapp.memory.models import Policy as StoredPolicy
+from chatapp.memory.presets import PRESETS
+from chatapp.tuning.lab import contenders, policy_file, versions
 from compaction import chatfile
-from compaction.inputs import Model, Setup
+from compaction.inputs import Setup
 from compaction.policy import Policy
 from compaction.replay import Engine, Result, Step, replay, steps
 
@@ -47,6 +52,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="JSON Lines, one chat a line.")
+        parser.add_argument(
+            "--policy",
+            metavar="NAME_OR_FILE",
+            help="An exported policy, or the name of a stored one or of a preset.",
+        )
+        parser.add_argument(
+            "--fail-under",
+            type=float,
+            metavar="N",
+            help="Exit with 1 if less than N percent of the probes are kept.",
+        )
         parser.add_argument("--budget", type=int, metavar="N", help="Cap a request at N tokens.")
         parser.add_argument(
             "--no-model",
@@ -61,18 +77,25 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        source, out = options["file"], options["requests"]
+        source, out, least = options["file"], options["requests"], options["fail_under"]
+        if least is not None and not 0 <= least <= 100:
+            raise CommandError("--fail-under takes a percentage, from 0 to 100.")
         try:
             # Read whole first: a bad line is reported before any work, and FILE may be a pipe.
             chats = _read(source)
             if out and out.exists() and out.samefile(source):
                 raise CommandError("--requests would overwrite FILE. Name another file.")
-            setup = self._setup(_policy(options["budget"]), options["no_model"])
+            if least is not None and not any(chat.probes for chat in chats):
+                raise CommandError(f"--fail-under needs probes, and {source} has none.")
+            setup = self._setup(_policy(options["policy"], options["budget"]), options["no_model"])
             with out.open("w", encoding="utf-8") if out else nullcontext() as requests:
                 results = list(self._replay(chats, setup, requests))
         except OSError as error:
             raise CommandError(f"{error.filename or out}: {error.strerror}.") from error
         self._report(chats, results)
+        kept = sum(results, Result()).kept or 0
+        if least is not None and kept < least / 100:
+            raise CommandError(f"{kept:.2%} of the probes were kept, which is under {least:g}%.")
 
     def _setup(self, policy: Policy, no_model: bool) -> Setup:
         if not no_model and catalog.is_trial():
@@ -82,12 +105,11 @@ class Command(BaseCommand):
         embedder = embedding.embedder()
         if not embedder:
             self.stderr.write(f"Recall goes by words alone. {embedding.problem()}")
+        setup = replace(contenders.setup_for(policy, use_model=not no_model), embedder=embedder)
         if no_model:
-            return Setup(policy, Model(name=settings.CHAT_MODEL), embedder=embedder)
+            return setup
         self.check_migrations()
-        model = catalog.model(policy.chat_model)
-        summariser = ModelSummariser(policy.tidy_model, purpose=Purpose.REPLAY)
-        return Setup(policy, model, catalog.first_token_ratio(model), embedder, summariser)
+        return replace(setup, summariser=ModelSummariser(policy.tidy_model, purpose=Purpose.REPLAY))
 
     def _replay(
         self, chats: list[chatfile.Chat], setup: Setup, requests: IO[str] | None
@@ -137,12 +159,30 @@ def _read(source: Path) -> list[chatfile.Chat]:
     return chats
 
 
-def _policy(budget: int | None) -> Policy:
+def _policy(name: str | None, budget: int | None) -> Policy:
+    policy = _named(name) if name else Policy()
+    if budget is None:
+        return policy
     try:
         # A cap that was asked for holds for documents too.
-        return Policy() if budget is None else Policy(budget=budget, document_tokens=0)
+        return Policy.model_validate(dict(policy) | {"budget": budget, "document_tokens": 0})
     except ValidationError as error:
         raise CommandError(f"--budget: {error.errors()[0]['msg']}.") from error
+
+
+def _named(name: str) -> Policy:
+    if Path(name).is_file():
+        with Path(name).open("rb") as file:
+            try:
+                return policy_file.load(file).settings
+            except Refused as refusal:
+                raise CommandError(f"{name}: {refusal}") from None
+    known = {preset: value for preset, (_, value) in PRESETS.items()}
+    if StoredPolicy._meta.db_table in connection.introspection.table_names():
+        known |= {stored.name: stored.value for stored in versions.latest()}
+    if name not in known:
+        raise CommandError(f"{name} is no file and no policy. There are: {', '.join(known)}.")
+    return known[name]
 
 
 def _percent(share: float | None) -> str:
