@@ -1,3 +1,9 @@
+from importlib import import_module
+
+from django.apps import apps
+from django.db import connection
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -10,3 +16,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 pytest_plugins = ["tests.loopback.fixtures", "tests.live", "tests.chromium"]
+
+
+@receiver(post_migrate)
+def _restore_prices(app_config, **_):
+    """A transactional test ends by emptying every table, of what migrations put there too."""
+    if app_config.label == "llm" and not app_config.get_model("Price").objects.exists():
+        migration = import_module("chatapp.llm.migrations.0001_initial")
+        migration.add_prices(apps, connection.schema_editor())

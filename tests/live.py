@@ -4,19 +4,15 @@ import random
 import socket
 import threading
 import time
-from importlib import import_module
 from uuid import uuid4
 
 import pytest
 import uvicorn
-from django.apps import apps
 from django.contrib.auth.models import User
-from django.db import connection
 from django.db.models import Q
 from django.test import Client
 
 from chatapp.jobs.models import Job
-from chatapp.llm.models import Price
 from chatapp.memory import policies
 from chatapp.memory.standpoint import Standpoint
 from chatapp.transcript import tree
@@ -71,10 +67,6 @@ def _server(django_db_setup):
 @pytest.fixture
 def live(transactional_db, claude, _server):
     """The address of the running product, which answers through `claude`."""
-    if not Price.objects.exists():
-        import_module("chatapp.llm.migrations.0001_initial").add_prices(
-            apps, connection.schema_editor()
-        )
     yield _server
     claude.hang_up()
     settle()

@@ -35,7 +35,7 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):  # type: ignore[misc]
     def spent_today(self, user: User) -> str:
         return "${:.2f} of ${:.2f}".format(*limits.standing(user.pk))
 
-    def save_model(self, request: HttpRequest, user: User, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, user: Any, form: Any, change: bool) -> None:
         super().save_model(request, user, form, change)
         # allauth remembers earlier addresses, and would let them reset the password.
         EmailAddress.objects.filter(user=user).exclude(email__iexact=user.email).delete()

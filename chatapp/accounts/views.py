@@ -1,10 +1,13 @@
+from typing import cast
+
 from allauth.account import views
 from allauth.account.forms import SignupForm
 from allauth.account.utils import complete_signup
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
@@ -17,11 +20,10 @@ sign_in = views.LoginView.as_view(
 
 
 @login_not_required
-def reset_password(request: HttpRequest) -> HttpResponse:
+def reset_password(request: HttpRequest) -> HttpResponseBase:
     if not settings.SENDS_MAIL:
         return render(request, "accounts/no_mail.html")
-    response: HttpResponse = views.password_reset(request)
-    return response
+    return views.password_reset(request)
 
 
 @login_not_required
@@ -37,7 +39,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 def _create_account(request: HttpRequest, form: SignupForm, invitation: Invitation) -> HttpResponse:
     with transaction.atomic():
-        user = form.save(request)
+        user = cast(User, form.save(request))
         if not (used := invitations.use(invitation, user)):
             transaction.set_rollback(True)
     return complete_signup(request, user, "none", "/") if used else _spent(request)

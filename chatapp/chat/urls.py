@@ -8,6 +8,7 @@ from chatapp.chat.views import (
     pages,
     panel,
     restarts,
+    search,
     sending,
     tidies,
 )
@@ -58,6 +59,7 @@ urlpatterns = [
     path("", pages.new_chat, name="new-chat"),
     path("c/<uuid:chat_id>/", include(_chat)),
     path("chats/", chats.chat_list, name="chats"),
+    path("search/", search.search, name="search"),
     path("example/", chats.open_example, name="example"),
     path("memory/", facts.everywhere, name="everywhere"),
     path("memory/<int:fact_id>/", facts.change_everywhere, name="everywhere-fact"),

@@ -35,7 +35,7 @@ def _message(record: logging.LogRecord, error: BaseException | None) -> str:
 
 
 def _describe(error: BaseException | None) -> Iterator[str]:
-    seen = set()
+    seen: set[int] = set()
     while error and id(error) not in seen:
         yield "\nCaused by " if seen else "\n"
         seen.add(id(error))

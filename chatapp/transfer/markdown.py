@@ -27,18 +27,18 @@ def chat(chat: Chat) -> Iterator[str]:
         when = timezone.localtime(message.created_at)
         yield f"\n## {speakers[message.role]} · {when:%Y-%m-%d %H:%M %Z}\n\n{_body(message)}\n"
         if message.depth in tidied:
-            yield f"\n*{_('I tidied our conversation')}*\n"
+            yield "\n*{}*\n".format(_("I tidied our conversation"))
     if at.facts:
-        yield f"\n## {_('Facts')}\n\n"
+        yield "\n## {}\n\n".format(_("Facts"))
     for fact in at.facts.values():
         yield f"- {': '.join(_plain(text) for text in (fact.subject, fact.value) if text)}\n"
 
 
 def _body(message: Message) -> str:
     if message.status == Message.Status.DELETED:
-        return f"*{_('This message was deleted.')}*"
+        return "*{}*".format(_("This message was deleted."))
     files = [
-        f"*{_('Attached: %(name)s') % {'name': _plain(part.name)}}*"
+        "*{}*".format(_("Attached: %(name)s") % {"name": _plain(part.name)})
         for part in message.value.parts
         if isinstance(part, File)
     ]

@@ -1,10 +1,8 @@
 from django.urls import path
 
-from chatapp.chat.views import search
 from chatapp.transfer import views
 
 urlpatterns = [
-    path("search/", search.search, name="search"),
     path("transfer/", views.transfer, name="transfer"),
     path("transfer/imports/", views.imports, name="imports"),
     path("transfer/imports/<int:import_id>/dismiss/", views.dismiss, name="import-dismiss"),

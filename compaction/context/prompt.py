@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import asdict
 from functools import cache
 
 from compaction.budget import limits, output_reserve
@@ -49,7 +50,7 @@ def system(pinned_prompt: str) -> str:
 
 @cache
 def tool_tokens() -> int:
-    return sum(count(tool.name + tool.description + json.dumps(tool.schema)) for tool in TOOLS)
+    return count(json.dumps([asdict(tool) for tool in TOOLS]))
 
 
 def offers_tools(setup: Setup) -> bool:

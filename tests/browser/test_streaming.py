@@ -1,6 +1,9 @@
+import asyncio
+
 import pytest
 from playwright.sync_api import expect
 
+from chatapp.llm import events, replies
 from tests.chromium import box, button, look, opened, say, send
 from tests.live import settle, small_talk
 from tests.loopback import Fail, Hold, Reply, Think
@@ -153,3 +156,15 @@ def test_a_long_chat_opens_on_the_newest_and_loads_older_with_no_jump(ann, brows
     held[0].continue_()
     expect(page.locator(".message")).to_have_count(60)
     assert top.bounding_box()["y"] == pytest.approx(place, abs=1)
+
+
+def test_the_trial_models_download_shows_its_progress(ann, browse, monkeypatch):
+    async def downloading(*args, **kwargs):
+        yield events.Loading(0.42)
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(replies, "stream", downloading)
+    page = opened(ann, browse)
+    send(page, "Hello")
+    expect(page.get_by_text("Downloading the trial model: 42%")).to_be_visible()
+    button(page, "Stop").click()

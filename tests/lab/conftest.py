@@ -1,10 +1,6 @@
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 
-from chatapp.llm.models import Price
 from chatapp.tuning.roles import PRODUCT_TEAM
 from tests.live import Person
 
@@ -18,8 +14,6 @@ def _words_alone(settings):
 @pytest.fixture
 def pat(db):
     """Of the product team."""
-    if not Price.objects.exists():
-        import_module("chatapp.llm.migrations.0001_initial").add_prices(apps, None)
     return _staff("pat")
 
 

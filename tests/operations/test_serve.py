@@ -96,13 +96,26 @@ def python(*arguments):
     need(result.returncode == 0, f"Building needs git and a package index:\n{result.stderr}")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+def wheel(folder):
+    python("build", "--outdir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    """Of a repository that holds this checkout as it stands."""
+    repository = folder / "tidychat.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}"]
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run([*git, "add", "--all"], cwd=ROOT, check=True)
+    subprocess.run([*git, *author, "commit", "--quiet", "--no-gpg-sign", "-m", "All"], check=True)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_serves_from_any_folder(source, tmp_path):
-    wanted, installed = f"git+{ROOT.as_uri()}", tmp_path / "installed"
-    if source == "wheel":
-        python("build", "--outdir", tmp_path, ROOT)
-        [wanted] = tmp_path.glob("*.whl")
-    python("pip", "install", "--no-deps", "--target", installed, wanted)
+    installed = tmp_path / "installed"
+    python("pip", "install", "--no-deps", "--target", installed, source(tmp_path))
     env = environment(tmp_path / "data", PYTHONPATH=installed, TIDYCHAT_EMBEDDING_MODEL="")
     web = Web(tmp_path / "log", env, [installed / "bin" / "tidychat"], cwd=tmp_path)
     (installed / "chatapp" / "static" / "installed.txt").write_text("This copy, not the checkout.")

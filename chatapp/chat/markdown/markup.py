@@ -119,9 +119,10 @@ class _Writer:
             html = escape(code) + self.write(token.children)
         else:
             html = HIGHLIGHTER.highlight(code, language.lower(), self.budget) or escape(code)
+        copy = escape(_("Copy"))
         return (
             f'<div class="code"><span class="language">{language}</span>'
-            f'<button type="button" data-copy>{escape(_("Copy"))}</button>'
+            f'<button type="button" data-copy>{copy}</button>'
             f'<pre tabindex="0"><code>{html}</code></pre></div>\n'
         )
 

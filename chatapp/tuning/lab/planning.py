@@ -51,7 +51,8 @@ def create(replay: Replay, field: list[Contender], samples: list[Sample], by: Us
         replay.cap = cap.quantize(Decimal("0.01"), ROUND_UP)
     with transaction.atomic():
         replay.save()
-        for row in (*field, *samples):
+        rows: list[Contender | Sample] = [*field, *samples]
+        for row in rows:
             row.replay = replay
         Contender.objects.bulk_create(field)
         Sample.objects.bulk_create(samples)

@@ -1,4 +1,3 @@
-import asyncio
 import time
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -8,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
-from chatapp.llm import advice, api, catalog, embedding, events, ledger, replies
+from chatapp.llm import advice, api, background, catalog, embedding, events, ledger, replies
 from chatapp.llm.errors import ModelError
 from chatapp.llm.models import Price, Purpose, Spend
 from chatapp.llm.summariser import ModelSummariser
@@ -122,7 +121,7 @@ class Command(BaseCommand):
     def _ask(self, snapshot: Snapshot) -> list[events.Event]:
         seen: list[events.Event] = []
         try:
-            asyncio.run(self._stream(snapshot, seen))
+            background.submit(self._stream(snapshot, seen)).result()
         finally:
             if spent := [event.usage for event in seen if isinstance(event, events.Spent)]:
                 name = self.setup.model.name

@@ -36,7 +36,7 @@ class RecordAdmin(ModelAdmin):
     paginator = ShortPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    list_before_template = "admin/inspecting/capped.html"
+    list_before_template: Any = "admin/inspecting/capped.html"
     list_per_page = 50
     list_max_show_all = 0
     list_disable_select_all = True

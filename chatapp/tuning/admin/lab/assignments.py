@@ -36,7 +36,7 @@ class AssignmentAdmin(ModelAdmin):
     def who(self, assignment: Assignment) -> str:
         return str(assignment.group or "Everyone else")
 
-    def save_model(self, request: HttpRequest, obj: Assignment, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         # The database lets any number of rows have no group.
         Assignment.objects.filter(group=obj.group).exclude(pk=obj.pk).delete()
         obj.save()

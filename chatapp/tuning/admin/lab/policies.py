@@ -33,7 +33,7 @@ _VIEW, _CHANGE = "memory.view_policy", "memory.change_policy"
 @admin.register(Policy)
 class PolicyAdmin(LabAdmin):
     list_display = ["name", "version", "budget", "tidies_at", "given_to", "note", "created_at"]
-    actions_list = ["import_file"]
+    actions_list: Any = ["import_file"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Policy]:
         return versions.latest()
@@ -93,7 +93,7 @@ class PolicyAdmin(LabAdmin):
             )
         return self._editor(request, form, stored)
 
-    @action(description="Import", url_path="import", permissions=["add", "change"], icon="upload")
+    @action(description="Import", url_path="import", permissions=["add", "change"], icon="upload")  # type: ignore[operator]
     def import_file(self, request: HttpRequest) -> HttpResponse:
         upload = ImportForm(request.POST or None, request.FILES or None)
         if not upload.is_valid():
@@ -121,7 +121,7 @@ class PolicyAdmin(LabAdmin):
 
     def export(self, request: HttpRequest, pk: int) -> HttpResponse:
         stored = _version(pk)
-        disposition = content_disposition_header(True, f"{slugify(stored, True)}.json")
+        disposition = content_disposition_header(True, f"{slugify(str(stored), True)}.json")
         return HttpResponse(
             policy_file.dump(stored.name, stored.value),
             content_type="application/json",

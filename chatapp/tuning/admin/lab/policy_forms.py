@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from pydantic import ValidationError
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from chatapp.accounts.refusal import Refused
 from chatapp.memory.models import Policy
@@ -96,6 +97,7 @@ class NewPolicyForm(VersionForm):
 
 class ImportForm(forms.Form):
     file = forms.FileField(
+        widget=UnfoldAdminFileFieldWidget,
         label="Policy file",
         help_text="A JSON file from Export. You can look it over before it is saved.",
     )

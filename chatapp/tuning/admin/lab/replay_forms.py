@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Q
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from chatapp.accounts.refusal import Refused
 from chatapp.memory.models import Policy
@@ -32,6 +33,7 @@ def _sweepable() -> list[tuple[str, Any]]:
 class ReplayForm(forms.Form):
     chats = forms.ModelMultipleChoiceField(Chat.objects.select_related("leaf"), required=False)
     file = forms.FileField(
+        widget=UnfoldAdminFileFieldWidget,
         label="Or upload a file",
         required=False,
         help_text=f"JSON Lines, one chat a line, with or without probes. At most"
