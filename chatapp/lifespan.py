@@ -1,6 +1,7 @@
 """What a web process does besides answering requests, from its start to its end."""
 
 import asyncio
+import gc
 import logging
 import threading
 from collections.abc import Awaitable, Callable
@@ -9,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 
-from chatapp.chat import loop, writing
+from chatapp.chat import layers, loop, writing
 from chatapp.jobs import embedded, queue
 from chatapp.llm import catalog, embedding
 from compaction import tokens
@@ -17,6 +18,7 @@ from compaction import tokens
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 3
+RECONNECT_SECONDS = 1
 #: How long stopping waits for a database that does not answer.
 LAST_SAVE_SECONDS = 4
 
@@ -34,6 +36,8 @@ async def lifespan(
         asyncio.create_task(_every(SWEEP_SECONDS, writing.sweep)),
         asyncio.create_task(_every(SWEEP_SECONDS, lambda: loop.database(queue.sweep))),
     ]
+    if settings.REDIS_URL:
+        chores.append(asyncio.create_task(_every(RECONNECT_SECONDS, layers.listen)))
     await send({"type": "lifespan.startup.complete"})
     await receive()
     for chore in chores:
@@ -46,11 +50,11 @@ async def lifespan(
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
     while True:
-        await asyncio.sleep(seconds)
         try:
             await chore()
         except Exception as error:
             logger.warning("A periodic task failed and will run again (%s).", type(error).__name__)
+        await asyncio.sleep(seconds)
 
 
 def _warm_up() -> None:
@@ -58,3 +62,5 @@ def _warm_up() -> None:
     tokens.encoding()
     catalog.warm_up()
     embedding.embedder()
+    # All of that stays, so the collector need not look through it again in the middle of a turn.
+    gc.freeze()

@@ -158,7 +158,8 @@ UNFOLD = site.UNFOLD
 
 LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["chatapp.accounts.sessions.Backend"]
+SESSION_ENGINE = "chatapp.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
@@ -209,16 +210,12 @@ else:
     }
 DATABASES = {"default": _database}
 
-CHANNEL_LAYERS = {
-    "default": (
-        {
-            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-            "CONFIG": {"hosts": [REDIS_URL]},
-        }
-        if REDIS_URL
-        else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
-    )
-}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "chatapp.chat.layers.LocalLayer"}}
+if REDIS_URL:
+    CHANNEL_LAYERS["relay"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL]},
+    }
 
 # It holds only the counts behind rate limits.
 CACHES = {

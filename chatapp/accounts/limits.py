@@ -1,28 +1,23 @@
 """How much one person may ask for."""
 
 import time
+from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.cache import cache
-from django.db import connection
+from django.db.models import QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from redis import RedisError
 
+from chatapp.accounts.models import Quota
 from chatapp.accounts.refusal import Refused
-
-# This runs on every send, where the ORM would spend more than a millisecond writing it.
-_STANDING = """
-    SELECT
-        (SELECT SUM(cost) FROM llm_spend WHERE user_id = %(user)s AND created_at >= %(midnight)s),
-        COALESCE(
-            (SELECT dollars FROM accounts_quota WHERE user_id = %(user)s),
-            (SELECT MAX(dollars) FROM accounts_quota WHERE group_id IN
-                (SELECT group_id FROM auth_user_groups WHERE user_id = %(user)s))
-        )
-"""
+from chatapp.llm.models import Spend
+from chatapp.prepared import first, prepared
 
 
 def check(user: User) -> None:
@@ -45,12 +40,18 @@ def standing(user_id: int) -> tuple[Decimal, Decimal]:
     midnight = timezone.localtime(timezone=timezone.get_default_timezone()).replace(
         hour=0, minute=0, second=0, microsecond=0
     )
-    with connection.cursor() as cursor:
-        since = connection.ops.adapt_datetimefield_value(midnight)
-        cursor.execute(_STANDING, {"user": user_id, "midnight": since})
-        spent, allowed = cursor.fetchone()
-    return Decimal(str(spent or 0)), Decimal(
-        str(settings.DAILY_QUOTA if allowed is None else allowed)
+    spent, allowed = first(_standing(user_id, midnight)) or (None, None)
+    default = Decimal(str(settings.DAILY_QUOTA))
+    return spent or Decimal(0), default if allowed is None else allowed
+
+
+@prepared
+def _standing(user_id: int, since: datetime) -> QuerySet[User, Any]:
+    spends = Spend.objects.filter(user=user_id, created_at__gte=since).values("user")
+    of_groups = Quota.objects.filter(group__user=user_id).order_by("-dollars").values("dollars")
+    return User.objects.filter(pk=user_id).values_list(
+        Subquery(spends.annotate(sum=Sum("cost")).values("sum")),
+        Coalesce("quota__dollars", of_groups[:1]),
     )
 
 

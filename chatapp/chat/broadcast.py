@@ -1,21 +1,15 @@
 """Hints to open pages. The database is the truth: a page that misses a hint catches up later."""
 
-import asyncio
-import logging
 from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from chatapp.chat import loop
+from chatapp.chat import layers, loop
 from chatapp.transcript.models import Chat
-
-logger = logging.getLogger(__name__)
-
-_PATIENCE = 2
 
 
 def chat_group(chat_id: UUID) -> str:
@@ -27,22 +21,17 @@ def user_group(user_id: int) -> str:
 
 
 async def send(group: str, event: dict[str, Any]) -> None:
-    layer = get_channel_layer()
-    assert layer
-    try:
-        async with asyncio.timeout(_PATIENCE):
-            await layer.group_send(group, event)
-    except Exception as error:
-        logger.warning("Open pages could not be told of a change (%s).", type(error).__name__)
+    if settings.REDIS_URL:
+        loop.spawn(layers.relay((group, event)))
+    await layers.deliver((group, event))
 
 
 def _send_on_commit(group: str, event: dict[str, Any]) -> None:
     def tell() -> None:
-        # The in-memory layer is safe only on the loop that its consumers run on.
         if loop.server:
             loop.spawn(send(group, event))
-        else:
-            async_to_sync(send)(group, event)
+        elif settings.REDIS_URL:
+            async_to_sync(layers.publish)([(group, event)])
 
     transaction.on_commit(tell)
 

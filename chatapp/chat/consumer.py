@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from chatapp.chat import broadcast, loop, updates
 from chatapp.chat.live_reply import LiveReply
+from chatapp.chat.queueing import Rank
 from chatapp.chat.socket_access import Visitor, not_found
 from chatapp.memory import indexing
 
@@ -60,7 +61,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.page = hello
         await self._catch_up(hello)
         if opened:
-            await loop.database(indexing.wake, self.chat_id)
+            await loop.database(indexing.wake, self.chat_id, rank=Rank.USUAL)
 
     async def chat_changed(self, event: dict[str, Any]) -> None:
         if self.page and event["revision"] > self.page.revision:

@@ -4,18 +4,21 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from django.db import close_old_connections
 
-P = ParamSpec("P")
+from chatapp.chat import queueing
+from chatapp.chat.queueing import Rank
+
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 #: None in a worker or a command.
 server: asyncio.AbstractEventLoop | None = None
 
 # Channels would put every socket's queries on one thread.
-_threads = ThreadPoolExecutor(4, "database")
+_threads = ThreadPoolExecutor(8, "database")
 _tasks: set[asyncio.Task[None]] = set()
 
 
@@ -33,9 +36,12 @@ def _start(work: Coroutine[Any, Any, None]) -> None:
     task.add_done_callback(_tasks.discard)
 
 
-async def database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def database(
+    function: Callable[[*Arguments], T], *args: *Arguments, rank: Rank = Rank.URGENT
+) -> T:
     def call() -> T:
         close_old_connections()
-        return function(*args, **kwargs)
+        return function(*args)
 
-    return await asyncio.get_running_loop().run_in_executor(_threads, call)
+    async with queueing.turn(rank):
+        return await asyncio.get_running_loop().run_in_executor(_threads, call)

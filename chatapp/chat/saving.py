@@ -44,7 +44,7 @@ def finish(draft: Draft) -> Message | None:
     reply.status, reply.problem = draft.status, draft.problem
     reply.model = draft.context.setup.model.name if draft.context else ""
     with suppress(Chat.DoesNotExist), tree.editing(reply.chat_id) as chat:
-        if not chat.open_replies.filter(pk=reply.pk).exists():
+        if reply not in chat.open_replies:
             return None
         if draft.context:
             contexts.record(chat, draft.context, draft.spent, draft.first_token_ms)
@@ -69,7 +69,7 @@ def end_abandoned(alive: Collection[int]) -> list[Message]:
 def _hand_over(chat: Chat, ended: Message, *fields: str) -> Message | None:
     ended.lease_until, ended.activity = None, ""
     tree.save(chat, ended, "status", "problem", "lease_until", "activity", *fields)
-    for waiting in chat.open_replies.order_by("pk"):
+    for waiting in chat.open_replies:
         if not waiting.stopping:
             waiting.status, waiting.lease_until = Message.Status.WRITING, lease()
             tree.save(chat, waiting, "status", "lease_until")

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
 from chatapp.chat import actions, markdown, wording
 from chatapp.chat.markers import Marker
 from chatapp.memory.models import Compaction, Fact, Manifest
 from chatapp.memory.standpoint import Standpoint
+from chatapp.prepared import prepared
 from chatapp.transcript.models import Message
 from compaction.messages import File, ToolUse
 
@@ -125,7 +127,7 @@ def changed_since(at: Standpoint, revision: int, first: int) -> list[Entry | Mar
     """From depth `first` on. None when the page had better start again from the newest."""
     if at.chat.switched_at > revision:
         return None
-    messages = list(at.chat.messages.filter(revision__gt=revision)[: PAGE + 1])
+    messages = _changed(at.chat.pk, revision)
     if len(messages) > PAGE:
         return None
     items: list[Entry | Marker] = [*_entries(at, at.branch.keep(messages))]
@@ -136,9 +138,14 @@ def changed_since(at: Standpoint, revision: int, first: int) -> list[Entry | Mar
     return sorted(items, key=lambda item: item.order)
 
 
+@prepared
+def _changed(chat_id: UUID, revision: int) -> QuerySet[Message]:
+    return Message.objects.filter(chat=chat_id, revision__gt=revision)[: PAGE + 1]
+
+
 def _entries(at: Standpoint, messages: Sequence[Message], whole: int | None = None) -> list[Entry]:
     ended = [m.pk for m in messages if m.role == Message.Role.ASSISTANT and not m.unfinished]
-    manifests = Manifest.objects.only("content", "unread").in_bulk(ended)
+    manifests = Manifest.objects.only("content", "unread").in_bulk(ended) if ended else {}
     return [Entry(m, at, manifests.get(m.pk), whole=m.pk == whole) for m in messages]
 
 

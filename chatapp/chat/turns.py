@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from uuid import UUID, uuid5
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from chatapp.accounts.refusal import Refused
 from chatapp.chat import saving, titles, writing
+from chatapp.prepared import prepared
 from chatapp.transcript import tree
 from chatapp.transcript.models import Attachment, Chat, Message
 from compaction.messages import File, Part, Text
@@ -35,7 +37,12 @@ def send(
 
 
 def was_sent(chat: Chat, client_id: UUID) -> bool:
-    return chat.messages.filter(client_id=client_id).exists()
+    return bool(_sent(chat.pk, client_id))
+
+
+@prepared
+def _sent(chat_id: UUID, client_id: UUID) -> QuerySet[Message, tuple[int]]:
+    return Message.objects.filter(chat=chat_id, client_id=client_id).values_list("pk")
 
 
 def edit(original: Message, text: str, client_id: UUID) -> None:
@@ -51,7 +58,7 @@ def regenerate(reply: Message) -> None:
         question = chat.parent_of(reply)
         if not question or question.role != Message.Role.USER or not question.content:
             raise Refused(_("There is no message above this reply to answer again."))
-        if not chat.open_replies.filter(depth=reply.depth).exists():
+        if all(other.depth != reply.depth for other in chat.open_replies):
             _ask(chat, question)
 
 
@@ -64,7 +71,7 @@ def carry_on(reply: Message) -> None:
 def stop(chat: Chat) -> None:
     """Whichever process is writing the reply sees this when it next saves."""
     with tree.editing(chat.pk) as chat:
-        if reply := chat.open_replies.filter(stopping=False).order_by("pk").first():
+        if reply := next((reply for reply in chat.open_replies if not reply.stopping), None):
             reply.stopping = True
             reply.save(update_fields=["stopping"])
             transaction.on_commit(lambda: writing.stop_here(reply.pk))
@@ -88,7 +95,7 @@ def _add_question(chat: Chat, message: Message, *, parent: Message | None) -> No
 
 
 def _ask(chat: Chat, question: Message) -> None:
-    busy = chat.open_replies.exists()
+    busy = bool(chat.open_replies)
     status = Message.Status.WAITING if busy else Message.Status.WRITING
     reply = Message(role=Message.Role.ASSISTANT, status=status, lease_until=saving.lease())
     tree.add(chat, reply, parent=question)

@@ -36,7 +36,7 @@ def state(at: Standpoint) -> dict[str, object]:
 
 def since(chat_id: UUID, revision: int, first: int, language: str) -> Update | None:
     """For a page at `revision` that shows from depth `first`. None if the chat is gone."""
-    if not (chat := Chat.objects.select_related("leaf").filter(pk=chat_id).first()):
+    if not (chat := Chat.find(chat_id)):
         return None
     at = Standpoint(chat, chat.leaf)
     writing = [Progress(m.pk, m.value.text, m.activity) for m in at.open_replies]

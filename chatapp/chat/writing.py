@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+import time
 from contextlib import aclosing
 
 from django.db import Error as DatabaseError
 
-from chatapp.chat import broadcast, loop, saving
+from chatapp.chat import broadcast, loop, queueing, saving
 from chatapp.chat.draft import Draft
 from chatapp.llm import replies
 from chatapp.llm.errors import ModelError, Problem
@@ -20,6 +21,10 @@ SAVE_SECONDS = 0.5
 _FRAMES_A_SECOND = 30
 #: With many replies at once, each is redrawn less often.
 _FRAMES_A_SECOND_IN_ALL = 500
+#: And less often still while others wait for their first word.
+_FRAMES_A_SECOND_WHILE_BUSY = 100
+#: Long enough to read all that came during a rest.
+_READ_SECONDS = 0.01
 #: The share of the budget for the one retry after "prompt is too long".
 _SHRINK = 0.6
 
@@ -32,7 +37,7 @@ def start(reply: Message) -> None:
 
 async def _write(draft: Draft) -> None:
     stream = _streams[draft] = asyncio.create_task(_stream(draft))
-    showing = asyncio.create_task(_show(draft, stream))
+    showing = asyncio.create_task(_show(draft))
     try:
         await asyncio.wait([stream])
         showing.cancel()
@@ -60,7 +65,7 @@ async def _stream(draft: Draft) -> None:
 
 
 async def _converse(draft: Draft, *, shrink: float) -> None:
-    context = draft.context = await loop.database(contexts.assemble, draft.reply, shrink=shrink)
+    context = draft.context = await loop.database(contexts.assemble, draft.reply, shrink)
     events = replies.stream(
         context.request,
         context.setup.model,
@@ -68,28 +73,37 @@ async def _converse(draft: Draft, *, shrink: float) -> None:
         load=context.files.__getitem__,
         tool_rounds=context.setup.policy.tool_rounds,
     )
+    rested_at = 0.0
     async with aclosing(events):
         async for event in events:
             draft.take(event)
+            # Reading a stream by the mouthful costs far less than reading it word by word.
+            if draft.parts and queueing.is_busy() and time.monotonic() > rested_at + _READ_SECONDS:
+                await asyncio.sleep(_frame_seconds())
+                rested_at = time.monotonic()
 
 
-async def _show(draft: Draft, stream: asyncio.Task[None]) -> None:
+async def _show(draft: Draft) -> None:
     """Each hint carries all the text so far, so a page that misses one has lost nothing."""
-    # The Redis client can swallow a cancellation, so this does not rely on one.
-    while not stream.done() and await draft.unshown.wait():
+    while await draft.unshown.wait():
         draft.unshown.clear()
         progress = {"id": draft.reply.pk, "text": draft.text, "activity": draft.activity}
         await broadcast.send(
             broadcast.chat_group(draft.reply.chat_id), {"type": "reply.progress", **progress}
         )
-        await asyncio.sleep(max(1 / _FRAMES_A_SECOND, len(_streams) / _FRAMES_A_SECOND_IN_ALL))
+        await asyncio.sleep(_frame_seconds())
+
+
+def _frame_seconds() -> float:
+    in_all = _FRAMES_A_SECOND_WHILE_BUSY if queueing.is_busy() else _FRAMES_A_SECOND_IN_ALL
+    return max(1 / _FRAMES_A_SECOND, len(_streams) / in_all)
 
 
 async def _finish(draft: Draft) -> Message | None:
     """If the database stays away, the lease lapses and the sweep ends the reply."""
     for pause in (1, 2, 4, 8):
         try:
-            return await loop.database(saving.finish, draft)
+            return await loop.database(saving.finish, draft, rank=queueing.Rank.USUAL)
         except DatabaseError:
             logger.warning("Reply %s could not be stored yet.", draft.reply.pk)
             await asyncio.sleep(pause)
@@ -109,7 +123,7 @@ async def _stop(reply_ids: set[int]) -> None:
 
 async def save() -> None:
     """Save every reply that this process is writing, and stop those that it should."""
-    if drafts := [draft for draft, stream in _streams.items() if not stream.done()]:
+    if drafts := list(_streams):
         await _stop(await loop.database(saving.save, drafts))
 
 

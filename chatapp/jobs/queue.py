@@ -14,6 +14,7 @@ from redis import RedisError
 
 from chatapp.celery import app
 from chatapp.jobs.models import Job
+from chatapp.prepared import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +60,25 @@ def finish() -> None:
 
 
 def unfinished(function: Callable[..., object], *, lane: str) -> QuerySet[Job]:
-    return Job.objects.filter(function=_name(function), lane=lane).exclude(status=Job.Status.FAILED)
+    return _unfinished(_name(function), lane)
+
+
+def is_pending(function: Callable[..., object], *, lane: str) -> bool:
+    return bool(_statuses(_name(function), lane))
+
+
+def is_waiting(function: Callable[..., object], *, lane: str) -> bool:
+    """Whether such a job has yet to start, and so will see what has changed until now."""
+    return (Job.Status.QUEUED,) in _statuses(_name(function), lane)
+
+
+@prepared
+def _statuses(function: str, lane: str) -> QuerySet[Job, tuple[str]]:
+    return _unfinished(function, lane).values_list("status")
+
+
+def _unfinished(function: str, lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(function=function, lane=lane).exclude(status=Job.Status.FAILED)
 
 
 def dispatch(job_id: int) -> None:

@@ -1,33 +1,42 @@
 """Which compaction holds on a branch, and storing a new one."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
 from django.db.models import Max, QuerySet
 
 from chatapp.memory import stored
 from chatapp.memory.models import Compaction, Fact, Policy
+from chatapp.prepared import first, prepared
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat
 from compaction import memory
 from compaction.outcomes import Signal
 
-_PAGE = 4
-
 
 def standing(branch: Branch) -> QuerySet[Compaction]:
     """Those of any branch that this one is long enough for, the furthest first."""
-    return branch.chat.compactions.filter(
-        state=Compaction.State.STANDING, depth__lte=branch.depth
+    return _standing(branch.chat.pk, branch.depth)
+
+
+def _standing(chat_id: UUID, depth: int) -> QuerySet[Compaction]:
+    return Compaction.objects.filter(
+        chat=chat_id, state=Compaction.State.STANDING, depth__lte=depth
     ).order_by("-depth", "-pk")
 
 
+@prepared
+def _furthest(chat_id: UUID, depth: int) -> QuerySet[Compaction]:
+    return _standing(chat_id, depth)[:1]
+
+
 def current(branch: Branch) -> Compaction | None:
-    start = 0
-    while page := list(standing(branch)[start : start + _PAGE]):
-        if holding := branch.keep(page):
-            return holding[0]
-        start += _PAGE
-    return None
+    found = first(_furthest(branch.chat.pk, branch.depth))
+    if not found or branch.holds(found.segment, found.depth):
+        return found
+    places = standing(branch).values_list("pk", "segment", "depth")
+    holding = [pk for pk, *place in places if branch.holds(*place)]
+    return standing(branch).filter(pk__in=holding[:1]).first()
 
 
 def store(

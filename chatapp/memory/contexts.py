@@ -37,7 +37,7 @@ class Context:
         return tools.run(use, self.snapshot, self.setup, room=room)
 
 
-def assemble(reply: Message, *, shrink: float = 1.0) -> Context:
+def assemble(reply: Message, shrink: float = 1.0) -> Context:
     """Raises `context.TooLarge`."""
     while True:
         with suppress(Overtaken):

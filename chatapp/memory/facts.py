@@ -1,11 +1,13 @@
 """Which facts hold on a branch, and storing those that the engine finds."""
 
 from collections.abc import Iterable, Sequence
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from chatapp.memory.models import Fact
 from chatapp.memory.shelf import Shelf
+from chatapp.prepared import prepared
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat
 from compaction import memory
@@ -15,17 +17,25 @@ _events = Shelf[list[Fact]](room=50_000)
 
 def events(chat: Chat) -> Sequence[Fact]:
     """Every event of every branch, with those for all the owner's chats. Later ones win."""
-    found = Fact.objects.filter(Q(chat=chat) | Q(chat=None, owner_id=chat.owner_id))
-    ids = set(found.values_list("pk", flat=True))
+    ids = {pk for (pk,) in _ids(chat.pk, chat.owner_id)}
     # Events never change, so a turn reads only those that this process has not seen.
     known = {fact.pk: fact for fact in _events.get(chat.pk) or () if fact.pk in ids}
     if unseen := ids - known.keys():
-        known |= {fact.pk: fact for fact in found.filter(pk__gte=min(unseen))}
+        known |= _visible(chat.pk, chat.owner_id).filter(pk__gte=min(unseen)).in_bulk()
     ordered = sorted(
         known.values(), key=lambda fact: (fact.as_of, fact.author == "person", fact.pk)
     )
     _events.put(chat.pk, ordered, size=len(ordered))
     return ordered
+
+
+def _visible(chat_id: UUID, owner_id: int) -> QuerySet[Fact]:
+    return Fact.objects.filter(Q(chat=chat_id) | Q(chat=None, owner=owner_id))
+
+
+@prepared
+def _ids(chat_id: UUID, owner_id: int) -> QuerySet[Fact, tuple[int]]:
+    return _visible(chat_id, owner_id).values_list("pk")
 
 
 def active(events: Iterable[Fact], branch: Branch) -> dict[str, Fact]:

@@ -1,9 +1,14 @@
 """The recall index: passages as rows, and in each process the engine's `Index` over them."""
 
 from dataclasses import astuple, dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from chatapp.memory.models import Passage
 from chatapp.memory.shelf import Shelf
+from chatapp.prepared import prepared
 from chatapp.transcript.branch import Branch
 from compaction import recall
 from compaction.messages import Span
@@ -46,9 +51,14 @@ def row(passage: recall.Passage, branch: Branch) -> Passage:
 
 
 def _read(branch: Branch, *, after: int) -> list[recall.Passage]:
-    rows = branch.chat.passages.filter(depth__range=(after + 1, branch.depth))
     return [
         recall.Passage(Span(*values[1:5]), *values[5:])
-        for values in rows.order_by("depth", "pk").values_list("segment", *_SPAN, *_COLUMNS)
+        for values in _rows(branch.chat.pk, after + 1, branch.depth)
         if branch.holds(values[0], values[5])
     ]
+
+
+@prepared
+def _rows(chat_id: UUID, first: int, last: int) -> QuerySet[Passage, Any]:
+    rows = Passage.objects.filter(chat=chat_id, depth__range=(first, last))
+    return rows.order_by("depth", "pk").values_list("segment", *_SPAN, *_COLUMNS)

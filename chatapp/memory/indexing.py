@@ -11,6 +11,7 @@ from chatapp.llm import embedding
 from chatapp.memory import cursors, index
 from chatapp.memory.models import Memory, Passage
 from chatapp.memory.standpoint import Standpoint
+from chatapp.transcript import tree
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message
 from compaction import recall
@@ -32,7 +33,7 @@ def wake(chat_id: UUID) -> None:
 
 def request(chat: Chat) -> None:
     lane = f"index:{chat.pk}"
-    if not queue.unfinished(index_chat, lane=lane).filter(status="queued").exists():
+    if not queue.is_waiting(index_chat, lane=lane):
         queue.enqueue(index_chat, lane=lane, chat_id=str(chat.pk))
 
 
@@ -70,8 +71,7 @@ def _store(at: Standpoint, messages: list[Message], embedder: Embedder | None) -
 
 
 def _lock(chat_id: UUID) -> Memory | None:
-    """The chat's lock, without a new revision: no page shows the index."""
-    chat = Chat.objects.select_for_update(no_key=True).filter(pk=chat_id).first()
+    chat = tree.locked(chat_id)
     return Memory.objects.get_or_create(chat=chat)[0] if chat else None
 
 

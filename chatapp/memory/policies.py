@@ -2,27 +2,28 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import IsNull
 
-from chatapp.memory.models import Policy
+from chatapp.memory.models import Assignment, Policy
+from chatapp.prepared import first, prepared
 from compaction import policy
 
 DEFAULT = "balanced"
 
-# Every turn asks this, and the ORM takes longer to write it than a database to answer it.
-_FOR_USER = """
-    SELECT * FROM memory_policy WHERE name = COALESCE(
-        (SELECT policy_name FROM memory_assignment
-         WHERE group_id IS NULL
-            OR group_id IN (SELECT group_id FROM auth_user_groups WHERE user_id = %s)
-         ORDER BY group_id IS NULL, id DESC LIMIT 1),
-        %s)
-    ORDER BY version DESC LIMIT 1
-"""
-
 
 def for_user(user_id: int) -> Policy:
-    return next(iter(Policy.objects.raw(_FOR_USER, [user_id, DEFAULT])), None) or _default()
+    return first(_in_force(user_id)) or _default()
+
+
+@prepared
+def _in_force(user_id: int) -> QuerySet[Policy]:
+    """A group's assignment comes before everyone's, and a newer one before an older."""
+    groups = User.groups.through.objects.filter(user=user_id).values("group")
+    assigned = Assignment.objects.filter(Q(group=None) | Q(group__in=groups))
+    name = assigned.order_by(IsNull(F("group"), True), "-pk").values("policy_name")[:1]
+    return Policy.objects.filter(name=Coalesce(name, Value(DEFAULT))).order_by("-version")[:1]
 
 
 def _default() -> Policy:

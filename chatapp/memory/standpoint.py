@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
+from django.utils.functional import cached_property
 
 from chatapp.accounts.models import Profile
 from chatapp.llm import catalog, embedding
 from chatapp.memory import compactions, facts, index, policies
-from chatapp.memory.models import Compaction, Fact, Memory, Policy
+from chatapp.memory.models import Compaction, Fact, Forgotten, Memory, Policy
+from chatapp.prepared import first, prepared
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message, Place, Placed
 from compaction import memory, messages, policy, recall
@@ -42,20 +44,19 @@ class Standpoint:
         self.chat = chat
         self.branch = Branch(chat, end)
         # Read first, so that whatever changes after it also changes the revision.
-        self.memory = Memory.objects.filter(pk=chat.pk).first() or Memory(chat_id=chat.pk)
+        self.memory = first(_memory(chat.pk)) or Memory(chat_id=chat.pk)
         self.history = StoredHistory(self.branch, self.memory.index_version)
 
     @classmethod
     def on_show(cls, chat_id: UUID | str) -> "Standpoint | None":
         """From the last message on show that is finished. None if the chat has been deleted."""
-        chat = Chat.objects.select_related("leaf").filter(pk=chat_id).first()
+        chat = Chat.find(UUID(str(chat_id)))
         return cls.settled(chat) if chat else None
 
     @classmethod
     def settled(cls, chat: Chat) -> "Standpoint":
         open_replies = Branch.on_show(chat).keep(chat.open_replies)
-        first = min(open_replies, key=lambda reply: reply.depth, default=None)
-        return cls(chat, chat.place_above(first) if first else chat.leaf)
+        return cls(chat, chat.place_above(open_replies[0]) if open_replies else chat.leaf)
 
     @cached_property
     def open_replies(self) -> list[Message]:
@@ -88,9 +89,7 @@ class Standpoint:
 
     @cached_property
     def _forgotten_at(self) -> dict[str, datetime]:
-        return (
-            dict(self.chat.forgotten.values_list("key", "created_at")) if self.fact_events else {}
-        )
+        return dict(_forgettings(self.chat.pk)) if self.fact_events else {}
 
     @cached_property
     def facts(self) -> dict[str, Fact]:
@@ -100,13 +99,13 @@ class Standpoint:
 
     @cached_property
     def pins(self) -> list[Message]:
-        return sorted(self.branch.keep(self.chat.messages.filter(pinned=True)), key=lambda m: m.pk)
+        return sorted(self.branch.keep(_pinned(self.chat.pk)), key=lambda message: message.pk)
 
     @cached_property
     def prompt_layers(self) -> tuple[str, str, str]:
         """The operator's, the person's and this chat's."""
-        own = Profile.objects.filter(pk=self.chat.owner_id).values_list("instructions", flat=True)
-        return self.policy.value.pinned_prompt, next(iter(own), ""), self.chat.instructions
+        own = first(_profile(self.chat.owner_id)) or Profile()
+        return self.policy.value.pinned_prompt, own.instructions, self.chat.instructions
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -125,16 +124,36 @@ class Standpoint:
             reminders=tuple(self.memory.reminders),
         )
 
-    def _tail(self, first: int) -> tuple[messages.Message, ...]:
+    def _tail(self, start: int) -> tuple[messages.Message, ...]:
         """From the newest message back, until it is more than a request could carry."""
         tail: list[messages.Message] = []
         room, last = self.setup.policy.budget, self.branch.depth
-        while last >= first and room > 0:
-            page = self.history.between(max(first, last - _TAIL_PAGE + 1), last)
+        while last >= start and room > 0:
+            page = self.history.between(max(start, last - _TAIL_PAGE + 1), last)
             tail[:0] = page
             room -= sum(min(message.tokens, _MASKED_TOKENS) + 1 for message in page)
             last -= _TAIL_PAGE
         return tuple(tail)
+
+
+@prepared
+def _memory(chat_id: UUID) -> QuerySet[Memory]:
+    return Memory.objects.filter(pk=chat_id)
+
+
+@prepared
+def _forgettings(chat_id: UUID) -> QuerySet[Forgotten, tuple[str, datetime]]:
+    return Forgotten.objects.filter(chat=chat_id).values_list("key", "created_at")
+
+
+@prepared
+def _pinned(chat_id: UUID) -> QuerySet[Message]:
+    return Message.objects.filter(chat=chat_id, pinned=True)
+
+
+@prepared
+def _profile(user_id: int) -> QuerySet[Profile]:
+    return Profile.objects.filter(pk=user_id)
 
 
 def for_model(stored: Policy, model: Model) -> policy.Policy:

@@ -20,6 +20,7 @@ from chatapp.memory.changing import Overtaken, changing
 from chatapp.memory.models import Attempt, Manifest, Memory
 from chatapp.memory.standpoint import Standpoint
 from chatapp.transcript.models import Chat
+from chatapp.transcript.search import index as search_index
 from compaction import facts as engine_facts
 from compaction import health, tidying
 from compaction.inputs import Setup
@@ -32,7 +33,7 @@ def lane(chat_id: UUID | str) -> str:
 
 
 def in_progress(chat: Chat) -> bool:
-    return queue.unfinished(tidy, lane=lane(chat.pk)).exists()
+    return queue.is_pending(tidy, lane=lane(chat.pk))
 
 
 def request(chat: Chat, *, focus: str = "", full: bool = False) -> None:
@@ -72,6 +73,7 @@ def review(reply_id: int) -> None:
         ):
             signals.reviewed.send(Manifest, manifest=manifest)
             indexing.request(at.chat)
+            search_index.keep_up(at.chat)
         # After a tidy or a later turn, these findings are out of date; a later review will act.
         latest = not at.chat.manifests.filter(pk__gt=reply_id).exists()
         if latest and memory.revision == at.memory.revision and not in_progress(at.chat):
@@ -90,7 +92,7 @@ def _act_on(found: Review, manifest: Manifest, at: Standpoint, memory: Memory) -
         queue.schedule(review, lane=f"pause:{at.chat.pk}", at=found.again_at, reply_id=manifest.pk)
     if found.trigger:
         _tidy_later(at.chat, found.trigger, measured=manifest.signals)
-    elif found.read_facts and not queue.unfinished(read_facts, lane=lane(at.chat.pk)).exists():
+    elif found.read_facts and not queue.is_pending(read_facts, lane=lane(at.chat.pk)):
         queue.enqueue(read_facts, lane=lane(at.chat.pk), chat_id=str(at.chat.pk))
 
 

@@ -12,6 +12,8 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
+from chatapp.chat import queueing
+
 #: A body up to this size is read before it gets a thread. A larger one needs an account.
 SMALL = 256 * 1024
 #: The longest wait for the next piece of a body.
@@ -65,7 +67,8 @@ class Threads:
             body = bytearray()
             while len(body) < size:
                 body += (await piece())["body"]
-            await self._pages(scope, lambda: _whole(bytes(body)), send)
+            async with queueing.turn(queueing.Rank.USUAL):
+                await self._pages(scope, lambda: _whole(bytes(body)), send)
 
 
 async def _whole(body: bytes) -> dict[str, Any]:

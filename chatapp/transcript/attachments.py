@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import PurePath
@@ -71,8 +71,10 @@ def store(owner: User, name: str, data: bytes) -> Attachment:
     )
 
 
-def unsent(owner: User, ids: Iterable[UUID]) -> list[Attachment]:
-    return list(owner.attachments.filter(pk__in=list(ids), chat=None).order_by("created_at"))
+def unsent(owner: User, ids: Sequence[UUID]) -> list[Attachment]:
+    if not ids:
+        return []
+    return list(owner.attachments.filter(pk__in=ids, chat=None).order_by("created_at"))
 
 
 def load(chat: Chat, part: File) -> bytes:

@@ -66,7 +66,7 @@ class Branch:
         )
 
     def between(self, first: int, last: int) -> list[Message]:
-        return self.keep(self.span(first, last))
+        return self.keep(self.chat.between(first, min(last, self.depth)))
 
     def get(self, ids: Iterable[int]) -> list[Message]:
         found = Message.objects.in_bulk(list(ids)).values()

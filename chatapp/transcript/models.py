@@ -1,15 +1,16 @@
 import uuid
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext
 
 from chatapp.llm.errors import Problem
+from chatapp.prepared import first, prepared
 from chatapp.transcript import parts
 from compaction import messages
 
@@ -76,18 +77,32 @@ class Chat(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("chat", args=[self.pk])
 
+    @staticmethod
+    def find(chat_id: uuid.UUID) -> "Chat | None":
+        return first(_with_leaf(chat_id))
+
     @property
     def name(self) -> str:
         return self.title or gettext("New chat")
 
     @property
-    def open_replies(self) -> "models.QuerySet[Message]":
-        return self.messages.filter(lease_until__isnull=False)
+    def open_replies(self) -> list["Message"]:
+        """On every branch, in the order that they were asked for."""
+        return self._own(_open_replies(self.pk))
+
+    def between(self, start: int, end: int) -> list["Message"]:
+        """The messages of every branch at these depths."""
+        return self._own(_between(self.pk, start, end))
+
+    def _own(self, messages: list["Message"]) -> list["Message"]:
+        for message in messages:
+            message.chat = self
+        return messages
 
     def place_above(self, message: "Placed") -> Place:
         """Where a message's parent is."""
-        above, first = self.forks[message.segment - 1] if message.segment else (0, None)
-        return Place(above if first == message.depth else message.segment, message.depth - 1)
+        above, start = self.forks[message.segment - 1] if message.segment else (0, None)
+        return Place(above if start == message.depth else message.segment, message.depth - 1)
 
     def parent_of(self, message: "Placed") -> "Message | None":
         return self.messages.filter(**self.place_above(message)._asdict()).first()
@@ -197,6 +212,21 @@ class Message(Placed):
     @property
     def explanation(self) -> str:
         return str(Problem(self.problem).label) if self.problem else ""
+
+
+@prepared
+def _with_leaf(chat_id: uuid.UUID) -> models.QuerySet[Chat]:
+    return Chat.objects.select_related("leaf").filter(pk=chat_id)
+
+
+@prepared
+def _open_replies(chat_id: uuid.UUID) -> models.QuerySet[Message]:
+    return Message.objects.filter(chat=chat_id, lease_until__isnull=False).order_by("pk")
+
+
+@prepared
+def _between(chat_id: uuid.UUID, start: int, end: int) -> models.QuerySet[Message]:
+    return Message.objects.filter(chat=chat_id, depth__range=(start, end)).order_by("depth")
 
 
 def _upload_path(attachment: "Attachment", name: str) -> str:

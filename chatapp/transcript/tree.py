@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
+from chatapp.prepared import first, prepared
 from chatapp.transcript import signals
 from chatapp.transcript.models import Chat, Message
 
@@ -14,11 +16,22 @@ from chatapp.transcript.models import Chat, Message
 def editing(chat_id: UUID | str) -> Iterator[Chat]:
     """Lock a chat and start its next revision. On the way out, save it and tell its pages."""
     with transaction.atomic():
-        chat = Chat.objects.select_for_update(no_key=True).get(pk=chat_id)
+        if not (chat := locked(chat_id)):
+            raise Chat.DoesNotExist
         chat.revision += 1
         yield chat
         chat.save()
         signals.changed.send(Chat, chat=chat)
+
+
+def locked(chat_id: UUID | str) -> Chat | None:
+    """The lock alone, until the transaction ends, for a change that no page shows."""
+    return first(_locked(UUID(str(chat_id))))
+
+
+@prepared
+def _locked(chat_id: UUID) -> QuerySet[Chat]:
+    return Chat.objects.select_for_update(no_key=True).filter(pk=chat_id)
 
 
 def save(chat: Chat, message: Message, *fields: str) -> None:

@@ -1,8 +1,8 @@
-from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.utils.functional import cached_property
 
 from chatapp.transfer.importing import Report
 

@@ -4,7 +4,7 @@ from typing import cast
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from chatapp.memory.standpoint import Standpoint
@@ -16,7 +16,10 @@ def person(request: HttpRequest) -> User:
 
 
 def own_chat(request: HttpRequest, chat_id: UUID) -> Chat:
-    return get_object_or_404(Chat.objects.select_related("leaf"), pk=chat_id, owner=request.user)
+    chat = Chat.find(chat_id)
+    if not chat or chat.owner_id != request.user.pk:
+        raise Http404
+    return chat
 
 
 def own_message(request: HttpRequest, chat_id: UUID, message_id: int) -> Message:

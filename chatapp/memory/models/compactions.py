@@ -1,7 +1,7 @@
 from dataclasses import replace
-from functools import cached_property
 
 from django.db import models
+from django.utils.functional import cached_property
 
 from chatapp.memory import stored
 from chatapp.memory.models.policies import Policy

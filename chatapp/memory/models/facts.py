@@ -1,8 +1,8 @@
-from functools import cached_property
 from typing import cast
 
 from django.conf import settings
 from django.db import models
+from django.utils.functional import cached_property
 
 from chatapp.transcript.models import Chat, Message, Placed
 from compaction import memory

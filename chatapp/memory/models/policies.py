@@ -1,8 +1,7 @@
-from functools import cached_property
-
 from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.db import models
+from django.utils.functional import cached_property
 
 from compaction import policy
 

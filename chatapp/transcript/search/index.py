@@ -9,10 +9,9 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q
-from django.db.models.signals import post_delete
 
 from chatapp.jobs import queue
-from chatapp.transcript import signals
+from chatapp.transcript import tree
 from chatapp.transcript.models import Chat, Message
 from chatapp.transcript.search import fulltext, terms
 from chatapp.transcript.search.models import SearchEntry, SearchState
@@ -25,12 +24,6 @@ _PIECE_BITS, _MESSAGE_BITS, _MINUTE_BITS = 10, 26, 27
 _STEP = 100
 #: Revisions that may be left for the next search to index: some twenty turns.
 _SLACK = 80
-
-
-def connect() -> None:
-    """Call it once, from an app's `ready`."""
-    signals.erasing.connect(_on_erasing)
-    post_delete.connect(_on_chat_deleted, Chat)
 
 
 def catch_up(owner: User) -> None:
@@ -92,8 +85,7 @@ def _entries(chat: Chat, message: Message) -> Iterator[SearchEntry]:
 
 @transaction.atomic
 def _store(read: Chat, entries: Sequence[SearchEntry], *, is_last: bool) -> None:
-    locked = Chat.objects.select_for_update(no_key=True).only("title", "revision")
-    if not (chat := locked.filter(pk=read.pk).first()):
+    if not (chat := tree.locked(read.pk)):
         return
     if chat.revision != read.revision:
         erased = chat.messages.filter(revision__gt=read.revision, status=Message.Status.DELETED)
@@ -111,12 +103,12 @@ def _store(read: Chat, entries: Sequence[SearchEntry], *, is_last: bool) -> None
         )
 
 
-def _on_erasing(*, chat: Chat, message: Message, **_: object) -> None:
+def on_erasing(*, chat: Chat, message: Message, **_: object) -> None:
     # An automatic title goes with the first message. Any other is indexed again.
     SearchState.objects.filter(pk=chat.pk).update(title_terms="")
     if SearchEntry.objects.filter(message=message).delete()[0]:
         fulltext.purge_later()
 
 
-def _on_chat_deleted(**_: object) -> None:
+def on_chat_deleted(**_: object) -> None:
     fulltext.purge_later()

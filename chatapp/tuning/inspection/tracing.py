@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import takewhile
+
+from django.utils.functional import cached_property
 
 from chatapp.memory import contexts, facts
 from chatapp.memory.models import Compaction, Fact, Manifest

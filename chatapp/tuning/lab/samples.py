@@ -1,10 +1,10 @@
 """The chats of a replay. A stored one is read from the transcript each time it is needed."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.functional import cached_property
 
 from chatapp.accounts.refusal import Refused
 from chatapp.memory.standpoint import Standpoint

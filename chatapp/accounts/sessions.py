@@ -1,0 +1,34 @@
+"""Django's sessions and allauth's backend, with the two queries of every request prepared."""
+
+from datetime import datetime
+
+from allauth.account.auth_backends import AuthenticationBackend
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chatapp.prepared import first, prepared
+
+
+class SessionStore(db.SessionStore):
+    def _get_session_from_db(self) -> Session | None:
+        if not (session := first(_session(self.session_key or "", timezone.now()))):
+            self._session_key = None
+        return session
+
+
+class Backend(AuthenticationBackend):
+    def get_user(self, user_id: int) -> User | None:
+        return first(_active_user(user_id))
+
+
+@prepared
+def _session(key: str, now: datetime) -> QuerySet[Session]:
+    return Session.objects.filter(pk=key, expire_date__gt=now)
+
+
+@prepared
+def _active_user(user_id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=user_id, is_active=True)

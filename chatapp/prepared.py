@@ -1,0 +1,86 @@
+"""Queries that are written with the ORM and turned into SQL once.
+
+Writing a small query takes Django ten times as long as a database takes to answer it, and a turn
+makes two dozen before its first token. Use this on that path, and plain querysets elsewhere.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache, wraps
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.query import get_related_populators
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+
+_FIELDS: dict[type, Callable[[], "models.Field[Any, Any]"]] = {
+    datetime: models.DateTimeField,
+    int: models.BigIntegerField,
+    str: models.TextField,
+    UUID: models.UUIDField,
+}
+
+
+def prepared(build: Callable[P, "models.QuerySet[Any, Row]"]) -> Callable[P, list[Row]]:
+    """The function is called once, with stand-ins, so it may only pass its arguments to filters.
+
+    Arguments go by position. Rows are instances, with any `select_related`, or plain tuples.
+    """
+    query = cache(lambda: _Query(build))
+
+    @wraps(build)
+    def run(*arguments: P.args, **_: P.kwargs) -> list[Row]:
+        return query().run(arguments)
+
+    return run
+
+
+def first(rows: list[Row]) -> Row | None:
+    return rows[0] if rows else None
+
+
+class _Argument(models.Expression):
+    def __init__(self, position: int, kind: type) -> None:
+        super().__init__(_FIELDS[kind]())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+class _Query:
+    def __init__(self, build: Callable[..., "models.QuerySet[Any, Any]"]) -> None:
+        kinds = [parameter.annotation for parameter in signature(build).parameters.values()]
+        queryset = build(*map(_Argument, range(len(kinds)), kinds))
+        self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = self._compiler.as_sql()
+        columns: list[Any] = [column for column, *_ in self._compiler.select]
+        self._converters = self._compiler.get_converters(columns)
+        self._model: Any = None if queryset.query.selected else queryset.model
+        if self._model and (info := self._compiler.klass_info):
+            self._names = [columns[at].target.attname for at in info["select_fields"]]
+            populators: Any = get_related_populators  # The stubs describe Django 6.
+            self._related = populators(info, self._compiler.select, DEFAULT_DB_ALIAS)
+
+    def run(self, arguments: tuple[Any, ...]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        values = [
+            each.output_field.get_db_prep_value(arguments[each.position], connection)
+            if isinstance(each, _Argument)
+            else each
+            for each in self._parameters
+        ]
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, values)
+            rows = self._compiler.apply_converters(cursor.fetchall(), self._converters)
+        return list(map(self._instance if self._model else tuple, rows))
+
+    def _instance(self, row: list[Any]) -> Any:
+        instance = self._model.from_db(DEFAULT_DB_ALIAS, self._names, row[: len(self._names)])
+        for related in self._related:
+            related.populate(row, instance)
+        return instance
