@@ -43,5 +43,5 @@ async def database(
         close_old_connections()
         return function(*args)
 
-    async with queueing.turn(rank):
+    async with queueing.work.turn(rank):
         return await asyncio.get_running_loop().run_in_executor(_threads, call)

@@ -11,9 +11,6 @@ from enum import IntEnum
 from heapq import heappop, heappush
 from itertools import count
 
-#: Work that takes longer goes on beside the next, so that it holds no one up.
-_HEAD_START_SECONDS = 0.025
-
 
 class Rank(IntEnum):
     #: What stands between a message that has been taken and its first word.
@@ -21,35 +18,39 @@ class Rank(IntEnum):
     USUAL = 1
 
 
-_tickets = count()
-_waiting: list[tuple[Rank, int, asyncio.Future[None]]] = []
-_serving: int | None = None
+class Queue:
+    def __init__(self, head_start: float) -> None:
+        """Work that takes over `head_start` seconds goes on beside the next, to hold no one up."""
+        self._head_start = head_start
+        self._tickets = count()
+        self._waiting: list[tuple[Rank, int, asyncio.Future[None]]] = []
+        self._serving: int | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._waiting)
+
+    @asynccontextmanager
+    async def turn(self, rank: Rank) -> AsyncIterator[None]:
+        loop = asyncio.get_running_loop()
+        ticket, called = next(self._tickets), loop.create_future()
+        heappush(self._waiting, (rank, ticket, called))
+        self._call_next(after=None)
+        try:
+            await called
+            loop.call_later(self._head_start, self._call_next, ticket)
+            yield
+        finally:
+            self._call_next(after=ticket)
+
+    def _call_next(self, after: int | None) -> None:
+        if self._serving == after:
+            self._serving = None
+            while self._waiting and self._serving is None:
+                _, ticket, called = heappop(self._waiting)
+                if not called.cancelled():
+                    self._serving = ticket
+                    called.set_result(None)
 
 
-def is_busy() -> bool:
-    return bool(_waiting)
-
-
-@asynccontextmanager
-async def turn(rank: Rank) -> AsyncIterator[None]:
-    loop = asyncio.get_running_loop()
-    ticket, called = next(_tickets), loop.create_future()
-    heappush(_waiting, (rank, ticket, called))
-    _call_next(after=None)
-    try:
-        await called
-        loop.call_later(_HEAD_START_SECONDS, _call_next, ticket)
-        yield
-    finally:
-        _call_next(after=ticket)
-
-
-def _call_next(after: int | None) -> None:
-    global _serving
-    if _serving == after:
-        _serving = None
-        while _waiting and _serving is None:
-            _, ticket, called = heappop(_waiting)
-            if not called.cancelled():
-                _serving = ticket
-                called.set_result(None)
+work = Queue(head_start=0.025)

@@ -78,7 +78,11 @@ async def _converse(draft: Draft, *, shrink: float) -> None:
         async for event in events:
             draft.take(event)
             # Reading a stream by the mouthful costs far less than reading it word by word.
-            if draft.parts and queueing.is_busy() and time.monotonic() > rested_at + _READ_SECONDS:
+            if (
+                draft.parts
+                and queueing.work.is_busy
+                and time.monotonic() > rested_at + _READ_SECONDS
+            ):
                 await asyncio.sleep(_frame_seconds())
                 rested_at = time.monotonic()
 
@@ -95,7 +99,7 @@ async def _show(draft: Draft) -> None:
 
 
 def _frame_seconds() -> float:
-    in_all = _FRAMES_A_SECOND_WHILE_BUSY if queueing.is_busy() else _FRAMES_A_SECOND_IN_ALL
+    in_all = _FRAMES_A_SECOND_WHILE_BUSY if queueing.work.is_busy else _FRAMES_A_SECOND_IN_ALL
     return max(1 / _FRAMES_A_SECOND, len(_streams) / in_all)
 
 

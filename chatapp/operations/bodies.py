@@ -67,7 +67,7 @@ class Threads:
             body = bytearray()
             while len(body) < size:
                 body += (await piece())["body"]
-            async with queueing.turn(queueing.Rank.USUAL):
+            async with queueing.work.turn(queueing.Rank.USUAL):
                 await self._pages(scope, lambda: _whole(bytes(body)), send)
 
 

@@ -72,7 +72,7 @@ def meanwhile(scene: Scene) -> Iterator[Figure]:
         product.settle()
 
         export, kind = _chatgpt_export(2_000, "meanwhile"), "application/octet-stream"
-        scene.post("/transfer/imports/?name=c.json", content=export, headers={"Content-Type": kind})
+        scene.post("/transfer/?name=c.json", content=export, headers={"Content-Type": kind})
         unfinished = "SELECT id FROM transfer_import WHERE status <> 'ended'"
         yield during("an import", lambda: product.site.rows(unfinished))
         for (left,) in product.site.rows(unfinished):

@@ -1,0 +1,65 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from chatapp.chat.queueing import Queue, Rank
+
+
+@pytest.fixture
+def run():
+    """On a loop of its own: a browser test may have left one running in this thread."""
+    with ThreadPoolExecutor(1) as thread:
+        yield lambda work: thread.submit(asyncio.run, asyncio.wait_for(work, 30)).result()
+
+
+def test_work_goes_one_at_a_time_by_rank_and_then_by_arrival(run):
+    queue, log = Queue(head_start=60), []
+
+    async def work(name, rank):
+        async with queue.turn(rank):
+            log.append(name)
+            await asyncio.sleep(0)
+            log.append(name)
+
+    async def burst():
+        ranks = [Rank.USUAL, Rank.USUAL, Rank.URGENT, Rank.USUAL, Rank.URGENT]
+        await asyncio.gather(*map(work, "abcde", ranks))
+
+    run(burst())
+    assert "".join(log) == "aacceebbdd"
+    assert not queue.is_busy
+
+
+def test_slow_work_holds_no_one_up(run):
+    queue = Queue(head_start=0.001)
+
+    async def overtake():
+        async with queue.turn(Rank.URGENT), queue.turn(Rank.USUAL):
+            return "both ran"
+
+    assert run(overtake()) == "both ran"
+
+
+def test_work_that_fails_or_is_cancelled_gives_up_its_place(run):
+    queue = Queue(head_start=60)
+
+    async def work(number):
+        async with queue.turn(Rank.USUAL):
+            await asyncio.sleep(0)
+            return 6 // number
+
+    async def burst():
+        tasks = [asyncio.create_task(work(number)) for number in (1, 0, 2, 3)]
+        await asyncio.sleep(0)
+        tasks[0].cancel()
+        tasks[2].cancel()
+        return await asyncio.gather(*tasks, return_exceptions=True)
+
+    *ended, last = run(burst())
+    assert list(map(type, ended)) == [
+        asyncio.CancelledError,
+        ZeroDivisionError,
+        asyncio.CancelledError,
+    ]
+    assert last == 2
