@@ -43,6 +43,8 @@ $(BIN)/uv:
 	@$(call INSTALL,--editable .)
 	@touch $@
 
+# Tests start many processes, each of which would compile its imports if it may not cache them.
+.venv/.dev: export UV_COMPILE_BYTECODE = 1
 .venv/.dev: requirements.txt pyproject.toml | $(BIN)/uv
 	@$(call INSTALL,--editable '.[dev]')
 	@touch $@ .venv/.run

@@ -78,11 +78,8 @@ async def _converse(draft: Draft, *, shrink: float) -> None:
         async for event in events:
             draft.take(event)
             # Reading a stream by the mouthful costs far less than reading it word by word.
-            if (
-                draft.parts
-                and queueing.work.is_busy
-                and time.monotonic() > rested_at + _READ_SECONDS
-            ):
+            may_rest = draft.parts and time.monotonic() > rested_at + _READ_SECONDS
+            if may_rest and queueing.work.is_busy:
                 await asyncio.sleep(_frame_seconds())
                 rested_at = time.monotonic()
 

@@ -69,6 +69,13 @@ CUES = (
         rf"(?:diabetic|pregnant|\w+ intolerant|{_DIETS}|{_CONDITIONS})\b",
         whole=True,
     ),
+    Cue(
+        "constraint",
+        "constraint",
+        r"\b(?:I|we|my \w+) (?:can'?t|cannot) (?:(?:manage|climb|do) (?:\w+ )?(?:stairs|steps|hills)"
+        r"|(?:walk|stand) (?:far|for|very|long))\b",
+        whole=True,
+    ),
     Cue("constraint", "unwilling to", rf"{_I_AM}(?:not willing|unwilling|not prepared) to "),
     Cue(
         "constraint",

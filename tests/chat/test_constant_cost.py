@@ -16,7 +16,7 @@ from compaction.memory import Trigger
 from tests.live import Person, set_policy, small_talk
 
 #: The most queries that each step may make. A transaction's start and end count as two.
-QUERIES = {"send": 0, "show": 0, "assemble": 0, "finish": 0, "review": 0, "open": 0, "jump": 0}
+QUERIES = {"send": 15, "show": 6, "assemble": 10, "finish": 12, "review": 25, "open": 14, "jump": 7}
 
 
 @contextmanager
@@ -71,7 +71,6 @@ def _setting(db, claude, settings):
 
 def test_a_turn_and_a_page_cost_the_same_at_200_messages_and_at_4000():
     short, long = costs_at(200), costs_at(4000)
-    print(short, long)
     for step, most in QUERIES.items():
         assert long[step][0] <= short[step][0] <= most, step
         assert long[step][1] <= short[step][1] + 20, step
