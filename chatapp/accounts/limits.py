@@ -3,11 +3,12 @@
 import time
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.cache import cache
+from django.core.cache import BaseCache, caches
 from django.db.models import QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -59,6 +60,12 @@ def _count_request(user_id: int) -> int:
     """How many this minute. People go on chatting while Redis is away; the quota still holds."""
     key = f"requests:{user_id}:{time.time() // 60:.0f}"
     try:
-        return 1 if cache.add(key, 1, timeout=120) else cache.incr(key)
+        return 1 if _counts().add(key, 1, timeout=120) else _counts().incr(key)
     except (RedisError, ValueError):
         return 0
+
+
+@cache
+def _counts() -> BaseCache:
+    """Django would make one for each request, with a new connection to Redis."""
+    return caches.create_connection("default")

@@ -1,10 +1,10 @@
 """Storing replies as they are written, and when they end."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from chatapp.chat import titles
@@ -13,6 +13,7 @@ from chatapp.llm.errors import Problem
 from chatapp.memory import contexts
 from chatapp.transcript import parts, tree
 from chatapp.transcript.models import Chat, Message
+from compaction.messages import Part
 
 LEASE = timedelta(seconds=15)
 
@@ -25,16 +26,27 @@ def lease() -> datetime:
 def save(drafts: Sequence[Draft]) -> set[int]:
     """Returns the ids of those that should stop."""
     ids = {draft.reply.pk for draft in drafts}
-    writing = Message.objects.filter(status=Message.Status.WRITING)
-    for draft in drafts:
-        if (state := (draft.parts, draft.activity)) != draft.saved:
-            writing.filter(pk=draft.reply.pk).update(
-                content=parts.dump(state[0]), activity=state[1]
-            )
-            draft.saved = state
-    wanted = writing.filter(pk__in=ids, stopping=False)
+    states = {draft: (draft.parts, draft.activity) for draft in drafts}
+    _store({draft.reply.pk: state for draft, state in states.items() if state != draft.saved})
+    for draft, state in states.items():
+        draft.saved = state
+    wanted = Message.objects.filter(pk__in=ids, status=Message.Status.WRITING, stopping=False)
     wanted.update(lease_until=lease())
     return ids - set(wanted.values_list("pk", flat=True))
+
+
+def _store(states: Mapping[int, tuple[Sequence[Part], str]]) -> None:
+    """The ORM would write the statement again for each reply, twice a second."""
+    content = Message._meta.get_field("content")
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {Message._meta.db_table} SET content = %s, activity = %s"
+            f" WHERE id = %s AND status = '{Message.Status.WRITING}'",
+            [
+                (content.get_db_prep_save(parts.dump(written), connection), activity, reply_id)
+                for reply_id, (written, activity) in states.items()
+            ],
+        )
 
 
 def finish(draft: Draft) -> Message | None:

@@ -72,7 +72,7 @@ CUES = (
     Cue(
         "constraint",
         "constraint",
-        r"\b(?:I|we|my \w+) (?:can'?t|cannot) (?:(?:manage|climb|do) (?:\w+ )?(?:stairs|steps|hills)"
+        r"\b(?:I|we|my \w+) (?:can'?t|cannot) (?:(?:manage|climb) (?:\w+ )?(?:stairs|steps|hills)"
         r"|(?:walk|stand) (?:far|for|very|long))\b",
         whole=True,
     ),
