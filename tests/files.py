@@ -1,10 +1,13 @@
-"""Small files to attach."""
+"""Small files to attach, and those of earlier releases."""
 
 import io
+from pathlib import Path
 
 import pypdf
 from PIL import Image
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+STORED = Path(__file__).with_name("fixtures")
 
 
 def picture(kind="PNG", size=(120, 90)):

@@ -47,9 +47,8 @@ def everything(owner: User) -> Iterator[bytes]:
 
 def _entries(owner: User) -> Iterator[tuple[str, Iterable[bytes]]]:
     """The oldest chat comes first, so that one which restarted it finds it on import."""
-    chats = owner.chats.select_related("leaf")
     for chat_id in list(owner.chats.order_by("created_at").values_list("pk", flat=True)):
-        if chat := chats.filter(pk=chat_id).first():
+        if chat := Chat.find(chat_id):
             path = f"chats/{name(chat)}-{chat.pk.hex[:8]}"
             yield f"{path}.md", _chunks(markdown.chat(chat))
             yield f"{path}.json", _chunks(exporting.chat(chat, with_files=False))

@@ -16,7 +16,7 @@ from chatapp.transcript.models import Chat, Message, Place, Placed
 from chatapp.transfer import document, identity
 from chatapp.transfer.remembering import FACT_FIELDS
 
-_PAGE = 200
+PAGE = 200
 _HEAD = {"format": document.FORMAT, "version": document.VERSION}
 
 
@@ -39,15 +39,15 @@ def chat(chat: Chat, *, with_files: bool) -> Iterator[str]:
     head = _settings(tree) | _memory(tree, sorted(events, key=lambda fact: fact.pk), markers)
     head["forgotten"] = [stored.dump(document.Forgotten(f.key, f.created_at)) for f in forgotten]
     yield _json(_HEAD | {"chat": head}).removesuffix("}}") + ',\n "messages": ['
-    yield from _lines(_json(_message(tree, message)) for message in in_pages(tree.ids))
+    yield from _lines(_json(_message(tree, message)) for message in _in_pages(tree.ids))
     yield '\n ],\n "files": {'
     yield from _lines(_files(chat) if with_files else ())
     yield "\n }}}\n"
 
 
-def in_pages(ids: Sequence[int]) -> Iterator[Message]:
-    for start in range(0, len(ids), _PAGE):
-        yield from Message.objects.filter(pk__in=ids[start : start + _PAGE]).order_by("pk")
+def _in_pages(ids: Sequence[int]) -> Iterator[Message]:
+    for start in range(0, len(ids), PAGE):
+        yield from Message.objects.filter(pk__in=ids[start : start + PAGE]).order_by("pk")
 
 
 class _Tree:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 from chatapp.memory import compactions
 from chatapp.memory.standpoint import Standpoint
 from chatapp.transcript.models import Chat, Message
-from chatapp.transfer.exporting import in_pages
+from chatapp.transfer.exporting import PAGE
 from compaction.messages import File
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>#&]")
@@ -18,12 +19,12 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>#&]")
 def chat(chat: Chat) -> Iterator[str]:
     at = Standpoint(chat, chat.leaf)
     branch = at.branch
-    places = branch.span(0, branch.depth).values_list("pk", "segment", "depth")
+    pages = (branch.between(first, first + PAGE - 1) for first in range(0, branch.depth + 1, PAGE))
     markers = branch.keep(compactions.standing(branch).defer("content"))
     tidied = {min(marker.shown_after, branch.depth) for marker in markers}
     speakers = {"user": _("You"), "assistant": _("Assistant")}
     yield f"# {_plain(chat.name)}\n"
-    for message in in_pages([pk for pk, *place in places if branch.holds(*place)]):
+    for message in chain.from_iterable(pages):
         when = timezone.localtime(message.created_at)
         yield f"\n## {speakers[message.role]} · {when:%Y-%m-%d %H:%M %Z}\n\n{_body(message)}\n"
         if message.depth in tidied:

@@ -7,6 +7,8 @@ const form = document.getElementById("composer");
 const picker = document.getElementById("picker");
 export const attached = document.getElementById("attached");
 export const uploads = new Set();
+// Characters. A longer paste would freeze the box, and as a file it need not fit the model's window.
+const LONGEST_PASTE = 100_000;
 
 async function upload(file) {
   if (file.size > Number(form.dataset.maxBytes)) {
@@ -41,6 +43,11 @@ picker.addEventListener("change", () => {
 
 form.addEventListener("paste", (event) => {
   const { files, types } = event.clipboardData;
+  const text = event.clipboardData.getData("text/plain");
+  if (text.length > LONGEST_PASTE) {
+    event.preventDefault();
+    return attach([new File([text], `${form.dataset.pasted}.txt`)]);
+  }
   // Spreadsheets and word processors put a picture of the selection beside its text.
   if (!files.length || (types.includes("text/plain") && types.includes("text/html"))) return;
   event.preventDefault();

@@ -43,8 +43,21 @@ function announce(reply) {
   announcer.replaceChildren(Object.assign(document.createElement("p"), { textContent: said.join(" ") }));
 }
 
+// Laying out a whole page again is slow, and another branch shares most of its messages.
+function showOnly(items) {
+  const wanted = items.map((item) => {
+    const old = item.matches(".message:not([aria-busy])") && document.getElementById(item.id);
+    return old && old.dataset.state === item.dataset.state ? old : item;
+  });
+  for (const old of [...transcript.children]) if (!wanted.includes(old)) old.remove();
+  wanted.reduceRight((next, item) => (item.isConnected ? item : transcript.insertBefore(item, next)), null);
+  ruleTidied();
+  return items.filter((item) => item.isConnected);
+}
+
 htmx.defineExtension("upsert", {
   handleSwap(style, target, fragment) {
+    if (style === "page") return showOnly([...fragment.children]);
     if (style !== "upsert") return false;
     const [items, restore] = [[...fragment.children], markReading()];
     const wasOpen = transcript.querySelector(`.marker[open]:is(${items.map((item) => `#${item.id}`)})`);

@@ -50,6 +50,19 @@ def test_files_come_by_button_drop_and_paste_and_survive_a_reload(ann, browse, c
     expect(page.locator("#attached .file")).to_have_count(0)
 
 
+def test_a_paste_beyond_the_window_becomes_a_file_and_is_answered(ann, browse, claude):
+    page = browse(ann, permissions=["clipboard-read", "clipboard-write"])
+    log = "".join(f"{line} disk {line * 7919 % 10007} is full\n" for line in range(60_000))
+    for text in ("Why? ", log):
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        box(page).press("ControlOrMeta+V")
+    expect(page.locator("#attached a.file")).to_contain_text("Pasted text.txt")
+    expect(box(page)).to_have_value("Why? ")
+    say(page, "Why?")
+    assert log[:100] in claude.chats[0].text
+    assert ann.user.attachments.get().file.read() == log.encode()
+
+
 def test_a_file_that_cannot_be_taken_is_refused_and_the_draft_stays(ann, browse):
     page = browse(ann)
     box(page).fill("A draft")

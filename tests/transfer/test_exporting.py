@@ -12,8 +12,9 @@ from chatapp.transcript import attachments, deletion, tree
 from chatapp.transcript.models import Message
 from compaction import context
 from compaction.messages import Text, ToolResult, ToolUse
+from tests.files import STORED
 from tests.live import Person
-from tests.transfer.samples import download, on_show, paths, picture, sample
+from tests.transfer.samples import download, on_show, paths, picture
 
 
 def add(chat, role, *parts, parent):
@@ -93,7 +94,7 @@ def test_an_export_gives_another_account_the_same_chat_and_context(cy, bring, cl
 
 
 def test_the_stored_export_of_version_1_still_opens(cy, bring):
-    assert bring(cy, sample("tidychat-1.zip")).summary == "1 chat imported."
+    assert bring(cy, (STORED / "export-1.zip").read_bytes()).summary == "1 chat imported."
     cy.chat_id = cy.user.chats.get().pk
     page = cy.get().content.decode()
     assert page.count("I tidied our conversation") == 2 and "Mother likes fado." in page

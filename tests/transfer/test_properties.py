@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chatapp.transfer import records, storing
+from tests.files import STORED
 from tests.transfer.samples import chatgpt, download, on_show, paths, sample, zipped
 
 AWKWARD = st.text('a"\\,:[]{}\n 北\0\ud83d')
@@ -72,7 +73,7 @@ def test_any_tree_keeps_its_shape_in_two_imports_and_a_round_trip(cy, bring):
 
 @pytest.mark.parametrize("name", ["chatgpt.json", "claude.json", "open-webui.json", "ours"])
 def test_a_chat_with_any_value_changed_opens_or_is_reported(cy, bring, name):
-    with zipfile.ZipFile(io.BytesIO(sample("tidychat-1.zip"))) as ours:
+    with zipfile.ZipFile(STORED / "export-1.zip") as ours:
         first = next(
             entry
             for entry in ours.namelist()

@@ -1,6 +1,5 @@
 """One very long message, from the model or from the person."""
 
-import time
 from collections.abc import Iterator
 
 from benchmarks.speed import text
@@ -15,7 +14,6 @@ _WATCH_STALLS = """() => {
     new PerformanceObserver(tasks => stalls.push(...tasks.getEntries().map(task => task.duration)))
         .observe({type: "longtask"});
 }"""
-_PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def stream(tokens: int, scene: Scene) -> Iterator[Figure]:
@@ -48,13 +46,10 @@ def paste(size: int, scene: Scene) -> Iterator[Figure]:
         tab.open("/", "load")
         page.evaluate("text => navigator.clipboard.writeText(text)", text.log(size, seed=size))
         page.locator(scene.product.box).focus()
-        began = time.perf_counter()
-        page.keyboard.press("ControlOrMeta+V")
-        page.evaluate(_PAINTED)
-        pasted = (time.perf_counter() - began) * 1000
+        [pasted] = tab.time(lambda: page.keyboard.press("ControlOrMeta+V"), "css=[name=attached]")
         sent, _ = tab.enter()
         following, _ = tab.say("Which errors come up most often in that log?")
-    yield Figure(f"Paste {size / 1e6:g} MB into the box", [pasted])
+    yield Figure(f"Paste {size / 1e6:g} MB, until it is attached", [pasted])
     yield Figure(f"Enter to first token, with a paste of {size / 1e6:g} MB", [sent])
     yield Figure(f"The turn straight after a paste of {size / 1e6:g} MB", [following])
     scene.discard(page.url)
