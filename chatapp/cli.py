@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -12,6 +14,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
     # At Python's default of 700, start-up keeps stopping to look for garbage among its imports.
     gc.set_threshold(20_000)
+    # A terminal or file that lacks a character of a chat's title must not end the command.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         execute_from_command_line()
     except ImproperlyConfigured as error:

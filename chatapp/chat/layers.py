@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
+from channels.exceptions import ChannelFull
 from channels.layers import InMemoryChannelLayer, channel_layers
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,11 @@ _outbox: list[Hint] = []
 
 class LocalLayer(InMemoryChannelLayer):
     _cleaned_at = 0.0
+
+    async def send(self, channel: str, message: dict[str, Any]) -> None:
+        """A socket that is far behind misses hints, and its page asks for what it missed."""
+        with suppress(ChannelFull):
+            await super().send(channel, message)
 
     def _clean_expired(self) -> None:
         """Channels would look through every socket for every frame."""

@@ -7,5 +7,8 @@ from chatapp.celery import app
 
 def start_worker() -> None:
     """The worker dies with the process; the sweep hands out again whatever it held."""
-    worker = app.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
-    threading.Thread(target=worker.start, name="celery", daemon=True).start()
+    threading.Thread(target=_work, name="celery", daemon=True).start()
+
+
+def _work() -> None:
+    app.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True).start()

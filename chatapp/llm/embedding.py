@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,8 @@ _WEIGHTS = "onnx/model_quantized.onnx"
 _FILES = [_WEIGHTS, "config.json", "special_tokens_map.json", "tokenizer*.json"]
 # Far more than the model reads, but it spares the tokenizer a huge paste.
 _CHARACTERS = 4000
+# Longer texts share one thread: the allocator keeps up to 100 MB for each that has embedded one.
+_SHORT = 200
 
 
 class OnnxEmbedder:
@@ -51,13 +54,21 @@ class OnnxEmbedder:
             threads=1,
             enable_cpu_mem_arena=False,
         )
+        self._thread = ThreadPoolExecutor(1, "embedding")
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         import numpy as np
 
-        # One at a time: a quantised model's vector depends on what else is in its batch.
-        found = self._model.embed([text[:_CHARACTERS] for text in texts], batch_size=1)
-        return np.array(list(found), dtype=np.float32).reshape(len(texts), self._width)
+        found = [
+            self._thread.submit(self._one, text).result() if len(text) > _SHORT else self._one(text)
+            for text in texts
+        ]
+        return np.array(found, dtype=np.float32).reshape(len(texts), self._width)
+
+    def _one(self, text: str) -> object:
+        """Alone, because a quantised model's vector depends on what else is in its batch."""
+        [vector] = self._model.embed([text[:_CHARACTERS]])
+        return vector
 
 
 @dataclass

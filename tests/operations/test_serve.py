@@ -76,6 +76,13 @@ def test_createsuperuser_needs_only_migrate(tmp_path):
     assert site.rows("SELECT username FROM auth_user WHERE is_superuser") == [("cy",)]
 
 
+def test_a_terminal_that_lacks_a_character_ends_no_command(tmp_path):
+    chats = tmp_path / "chats.jsonl"
+    chats.write_text('{"title": "Zoë", "messages": [{"role": "user", "content": "Hi"}]}', "utf-8")
+    site = Site(tmp_path, TIDYCHAT_EMBEDDING_MODEL="", PYTHONIOENCODING="ascii")
+    assert r"Zo\xeb" in site.manage("replay", chats, "--no-model")
+
+
 def test_ctrl_c_ends_a_stalled_reply_and_keeps_its_words(site, model):
     [cy] = site.people("cy")
     model.script(Reply("The first half", Hold()))
@@ -88,7 +95,7 @@ def test_ctrl_c_ends_a_stalled_reply_and_keeps_its_words(site, model):
     page = cy.get().text
     assert "The first half" in page
     assert "The server stopped" in page
-    assert "Traceback" not in site.logs
+    assert " ERROR " not in site.logs
 
 
 def python(*arguments):
@@ -126,6 +133,6 @@ def test_an_installed_copy_serves_from_any_folder(source, tmp_path):
             assert get(f"{web.url}/static/{name}").status_code == 200
     finally:
         web.stop()
-    assert "Traceback" not in web.output
+    assert " ERROR " not in web.output
     for pattern in ("compaction/data/*", "compaction/facts/examples/*", "chatapp/locale/*/*/*.mo"):
         assert len(list(installed.glob(pattern))) == len(list(ROOT.glob(pattern)))
