@@ -12,6 +12,8 @@ from tests.faults.people import PATIENCE
 from tests.faults.provider import SUMMARY_SECONDS
 
 OUTAGE_SECONDS = 3
+#: A kill as the database comes back would lose what could not be saved while it was away.
+REST_SECONDS = 1.5
 _TIDIES = "SELECT id, attempts FROM jobs_job WHERE status = 'running' AND function LIKE '%.tidy'"
 
 
@@ -34,6 +36,7 @@ class Chaos:
             due = turns * 0.9 * at / len(plan)
             if self._when(lambda due=due: len(self.witness.acknowledged) >= due) and fault():
                 self.dealt[fault.__name__.replace("_", " ")] += 1
+                time.sleep(REST_SECONDS)
 
     def _when(self, condition):
         deadline = time.monotonic() + PATIENCE

@@ -62,11 +62,11 @@ def _chat(site, model, plan):
     witness = Witness()
     chaos = Chaos(site, model, witness, plan.seed)
     people = site.people(*(f"person{at}" for at in range(plan.chats)))
+    # Shared, so that a person whose reply has stalled holds no one up.
+    numbers = count()
 
     def chat(at):
-        turns = takewhile(
-            lambda turn: turn < plan.turns or not faults.done(), count(at, plan.chats)
-        )
+        turns = takewhile(lambda turn: turn < plan.turns or not faults.done(), numbers)
         Chatter(people[at], f"{plan.seed} {at}", witness).run(turns)
 
     with ThreadPoolExecutor(plan.chats + 1) as threads:
