@@ -8,3 +8,5 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
 
 app = Celery("tidychat", include=["chatapp.jobs.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
+# Celery would otherwise connect to the database anew for every task.
+app.conf["CELERY_DB_REUSE_MAX"] = 10_000

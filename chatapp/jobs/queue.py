@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
@@ -41,6 +41,12 @@ def enqueue(function: Callable[..., object], *, lane: str, **arguments: Any) -> 
     transaction.on_commit(lambda: dispatch(job.pk))
 
 
+def enqueue_once(function: Callable[..., object], *, lane: str, **arguments: Any) -> None:
+    """Unless such a job has yet to start, and so will see what has changed until now."""
+    if (Job.Status.QUEUED,) not in _statuses(_name(function), lane):
+        enqueue(function, lane=lane, **arguments)
+
+
 def schedule(function: Callable[..., object], *, lane: str, at: datetime, **arguments: Any) -> None:
     """Have the sweep queue it at that time, in place of any such job that is still waiting."""
     unfinished(function, lane=lane).filter(status=Job.Status.QUEUED).delete()
@@ -65,11 +71,6 @@ def unfinished(function: Callable[..., object], *, lane: str) -> QuerySet[Job]:
 
 def is_pending(function: Callable[..., object], *, lane: str) -> bool:
     return bool(_statuses(_name(function), lane))
-
-
-def is_waiting(function: Callable[..., object], *, lane: str) -> bool:
-    """Whether such a job has yet to start, and so will see what has changed until now."""
-    return (Job.Status.QUEUED,) in _statuses(_name(function), lane)
 
 
 @prepared
@@ -98,12 +99,15 @@ def broker_answers() -> bool:
 
 
 def sweep() -> None:
-    """Hand out again what a dead worker held, and what never reached the broker."""
+    """Hand out again what a dead worker held, and what never reached the broker.
+
+    Only the first of each lane, which sends for the next: a backlog must not flood the broker.
+    """
     lapsed = Job.objects.filter(lease_until__lt=timezone.now()).exclude(status=Job.Status.FAILED)
-    for job_id in lapsed.order_by("pk").values_list("pk", flat=True):
-        if lapsed.filter(pk=job_id).update(
-            status=Job.Status.QUEUED, held=False, lease_until=lease()
-        ):
+    lanes = lapsed.values("lane").annotate(first=Min("pk"))
+    if firsts := sorted(lane["first"] for lane in lanes):
+        lapsed.update(status=Job.Status.QUEUED, held=False, lease_until=lease())
+        for job_id in firsts:
             dispatch(job_id)
 
 

@@ -32,9 +32,7 @@ def wake(chat_id: UUID) -> None:
 
 
 def request(chat: Chat) -> None:
-    lane = f"index:{chat.pk}"
-    if not queue.is_waiting(index_chat, lane=lane):
-        queue.enqueue(index_chat, lane=lane, chat_id=str(chat.pk))
+    queue.enqueue_once(index_chat, lane=f"index:{chat.pk}", chat_id=str(chat.pk))
 
 
 def index_chat(chat_id: str) -> None:

@@ -81,6 +81,18 @@ def test_the_sweep_hands_out_a_dead_workers_job_once_its_lease_lapses(broker):
     assert done() == ["a"]
 
 
+def test_the_sweep_sends_one_job_a_lane_and_the_rest_follow(broker):
+    for name in ("a", "late", "other"):
+        queue.enqueue(work, lane=name if name == "other" else "one", name=name)
+    first, _, other = broker
+    broker.clear()
+    lapse()
+    assert broker == [first, other]
+    for job_id in broker:
+        runner.run(job_id)
+    assert not Job.objects.exists()
+
+
 def test_a_worker_that_lost_its_lease_commits_nothing(broker):
     queue.enqueue(lose_the_lease_then_work, lane="one")
     runner.run(broker[0])

@@ -48,8 +48,8 @@ def matching(owner_id: int, wanted: Sequence[Wanted], *, before: int, limit: int
 
 def purge_later() -> None:
     """FTS5 only marks an entry as deleted: its terms stay in the file until they are merged."""
-    if connection.vendor == "sqlite" and not queue.is_waiting(purge, lane="search"):
-        queue.enqueue(purge, lane="search")
+    if connection.vendor == "sqlite":
+        queue.enqueue_once(purge, lane="search")
 
 
 def purge() -> None:

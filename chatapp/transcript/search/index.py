@@ -36,7 +36,7 @@ def keep_up(chat: Chat) -> None:
     """Call it off the reply's path, so that a search never has much to catch up on."""
     done = SearchState.objects.filter(pk=chat.pk).values_list("revision", flat=True).first()
     if chat.revision - (done or 0) > _SLACK:
-        queue.enqueue(index_chat, lane=f"search:{chat.pk}", chat_id=str(chat.pk))
+        queue.enqueue_once(index_chat, lane=f"search:{chat.pk}", chat_id=str(chat.pk))
 
 
 def index_chat(chat_id: UUID | str) -> None:
