@@ -62,7 +62,11 @@ def review(reply_id: int) -> None:
     if not (manifest := manifests.filter(pk=reply_id).first()):
         return
     at = Standpoint(manifest.chat, manifest.reply)
-    found = health.review(at.snapshot, _setup(at, manual=False), _progress(at), timezone.now())
+    setup, later = _setup(at, manual=False), at.chat.manifests.filter(pk__gt=reply_id)
+    if later.exists():
+        # A worker that has fallen behind measures by words alone, which lets it catch up.
+        setup = replace(setup, embedder=None)
+    found = health.review(at.snapshot, setup, _progress(at), timezone.now())
     if first_time := manifest.full_history is None:
         manifest.signals = [stored.dump(signal) for signal in found.signals]
         manifest.full_history = _full_history(at)
@@ -75,8 +79,11 @@ def review(reply_id: int) -> None:
             indexing.request(at.chat)
             search_index.keep_up(at.chat)
         # After a tidy or a later turn, these findings are out of date; a later review will act.
-        latest = not at.chat.manifests.filter(pk__gt=reply_id).exists()
-        if latest and memory.revision == at.memory.revision and not in_progress(at.chat):
+        if (
+            not later.exists()
+            and memory.revision == at.memory.revision
+            and not in_progress(at.chat)
+        ):
             _act_on(found, manifest, at, memory)
 
 

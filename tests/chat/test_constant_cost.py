@@ -16,7 +16,7 @@ from compaction.memory import Trigger
 from tests.live import Person, set_policy, small_talk
 
 #: The most queries that each step may make. A transaction's start and end count as two.
-QUERIES = {"send": 15, "show": 6, "assemble": 10, "finish": 12, "review": 25, "open": 14, "jump": 7}
+QUERIES = {"send": 15, "show": 6, "assemble": 10, "finish": 12, "review": 26, "open": 14, "jump": 7}
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from tests.faults.run import Plan, run
 
 parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
 parser.add_argument("mode", choices=["embedded", "scaled"])
-for name in ("turns", "chats", "seed", "rounds", "period", "stall_seconds"):
+for name in ("turns", "chats", "seed", "rounds", "period", "stall_seconds", "reading_seconds"):
     default = getattr(Plan, name)
     parser.add_argument(f"--{name.replace('_', '-')}", type=int, help=f"default: {default}")
 parser.add_argument("--logs", type=Path, default=None, help="a file for the product's logs")

@@ -37,7 +37,7 @@ class Chatter:
         self.routing = random.Random(seed)
         self.revision = 0
 
-    def run(self, turns):
+    def run(self, turns, reading_seconds):
         for turn in turns:
             web, habit = self._send(turn), self.chance.random()
             if habit < 0.05:
@@ -47,6 +47,7 @@ class Chatter:
             # Now and then the next message does not wait for this reply.
             if habit < 0.9:
                 self._watch(turn, web)
+                time.sleep(self.chance.uniform(0, 2 * reading_seconds))
         self._watch(turn, web)
 
     def _any_web(self):

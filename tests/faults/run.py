@@ -34,6 +34,8 @@ class Plan:
     period: int = 12
     #: Longer than the product waits for a word.
     stall_seconds: float = 130
+    #: On average, after a reply.
+    reading_seconds: float = 3
 
 
 @dataclass
@@ -67,7 +69,7 @@ def _chat(site, model, plan):
 
     def chat(at):
         turns = takewhile(lambda turn: turn < plan.turns or not faults.done(), numbers)
-        Chatter(people[at], f"{plan.seed} {at}", witness).run(turns)
+        Chatter(people[at], f"{plan.seed} {at}", witness).run(turns, plan.reading_seconds)
 
     with ThreadPoolExecutor(plan.chats + 1) as threads:
         faults = threads.submit(chaos.run, plan.turns, plan.rounds)
