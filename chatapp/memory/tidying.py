@@ -79,11 +79,8 @@ def review(reply_id: int) -> None:
             indexing.request(at.chat)
             search_index.keep_up(at.chat)
         # After a tidy or a later turn, these findings are out of date; a later review will act.
-        if (
-            not later.exists()
-            and memory.revision == at.memory.revision
-            and not in_progress(at.chat)
-        ):
+        current = memory.revision == at.memory.revision and not later.exists()
+        if current and not in_progress(at.chat):
             _act_on(found, manifest, at, memory)
 
 

@@ -5,5 +5,6 @@ import "./commands.js";
 import "./composer.js";
 import "./copying.js";
 import "./jumping.js";
+import "./panel.js";
 import "./socket.js";
 import "./transcript.js";

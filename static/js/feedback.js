@@ -29,6 +29,12 @@ document.addEventListener("htmx:configRequest", (event) => {
   event.detail.headers["X-CSRFToken"] = csrfToken();
 });
 
+// A button can be redrawn while its request is out. htmx would then lose the answer's dialog or toast.
+document.addEventListener("htmx:beforeRequest", ({ detail }) => {
+  detail.elt.getRootNode = () => document;
+  if (!detail.elt.hasAttribute("hx-swap") && !detail.etc.swapOverride) detail.target = document.body;
+});
+
 document.addEventListener("htmx:oobAfterSwap", ({ detail: { target } }) => {
   if (target === dialog) {
     dialog.close();

@@ -138,6 +138,16 @@ def test_a_fact_can_be_added_edited_and_pinned(page, next_request):
     look(page, "edit-fact")
 
 
+def test_a_turn_leaves_the_facts_in_place_and_a_redrawn_button_still_gets_its_answer(page):
+    edit = button(panel(page), "Edit fact").first.element_handle()
+    sizes = panel(page).inner_text()
+    say(page, "Carry on.")
+    expect(panel(page)).not_to_have_text(sizes, use_inner_text=True)
+    assert edit.evaluate("button => button.isConnected")
+    edit.evaluate("button => { button.click(); button.remove(); }")
+    expect(dialog(page).get_by_role("textbox", name="Fact")).to_be_visible()
+
+
 def test_forget_acts_at_once_and_can_be_undone(page, next_request):
     button(panel(page), "Forget").click()
     expect(panel(page)).not_to_contain_text("peanuts")
