@@ -142,7 +142,8 @@ def javascript(scene: Scene) -> Iterator[Figure]:
     with scene.tab() as tab:
         tab.page.on("requestfinished", lambda request: requests.append(request))
         tab.open(scene.known["idle"])
-        tab.page.wait_for_load_state("networkidle")
+        # Not "networkidle", which a page that keeps a request open never reaches.
+        tab.page.wait_for_timeout(3000)
         scripts = [request.sizes() for request in requests if request.resource_type == "script"]
     sent = sum(size["responseBodySize"] + size["responseHeadersSize"] for size in scripts)
     yield Figure("JavaScript on first load", [sent / 1000], "kB", Target(20, 2_110))
