@@ -110,6 +110,5 @@ def _serve(listener: socket.socket) -> None:
     # Views are imported now, before the warm-up competes with the first page for the interpreter.
     get_resolver().check()
     gc.freeze()
-    gc.set_threshold(20_000)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
