@@ -54,13 +54,14 @@ class MessageForm(forms.Form):
 
 class SendForm(MessageForm):
     attached = UUIDsField(required=False)
-    model = forms.CharField(required=False, empty_value=None)
+    model = forms.CharField(required=False)
 
     def clean_model(self) -> str | None:
-        name: str | None = self.cleaned_data["model"]
+        """Empty chooses the default. None, where nothing was offered, keeps the chat's own."""
+        name: str = self.cleaned_data["model"]
         if name and name not in catalog.choices():
             raise forms.ValidationError(_("That model is no longer offered. Choose another."))
-        return name
+        return name if "model" in self.data else None
 
 
 class TitleForm(forms.Form):

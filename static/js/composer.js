@@ -28,7 +28,7 @@ async function submit() {
   const id = doubtful?.text === text ? doubtful.id : newId();
   const fileIds = new FormData(form).getAll("attached");
   // A command takes no files, so they stay for the next message.
-  const isCommand = [...form.querySelectorAll("[data-command]")].some(({ dataset }) => dataset.command === text.trim().split(/\s/, 1)[0]);
+  const isCommand = [...form.querySelectorAll("[data-command]")].some(({ dataset }) => dataset.command === text.trim().split(/\s/, 1)[0].toLowerCase());
   box.value = "";
   if (!isCommand) attached.replaceChildren();
   enqueue(isCommand ? { id, text, files: "", fileIds: [] } : { id, text, files, fileIds });

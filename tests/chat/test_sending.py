@@ -156,5 +156,12 @@ def test_a_smaller_model_gets_a_request_that_fits_it(ann, claude):
     assert claude.chats[-1].tokens <= 8000 * 0.3
 
 
+def test_a_chat_keeps_its_model_until_another_or_the_default_is_chosen(ann, claude, settings):
+    ann.say("One", model="claude-haiku-5-5")
+    ann.say("Two")
+    ann.say("Three", model="")
+    assert [sent.model for sent in claude.chats] == [*["claude-haiku-5-5"] * 2, settings.CHAT_MODEL]
+
+
 def test_a_model_that_is_not_offered_is_refused(ann):
     assert ann.send("Hello", model="claude-unpriced").status_code == 422
