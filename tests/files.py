@@ -10,9 +10,9 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 STORED = Path(__file__).with_name("fixtures")
 
 
-def picture(kind="PNG", size=(120, 90)):
+def picture(kind="PNG", size=(120, 90), **options):
     saved = io.BytesIO()
-    Image.linear_gradient("L").resize(size).convert("RGB").save(saved, kind)
+    Image.linear_gradient("L").resize(size).convert("RGB").save(saved, kind, **options)
     return saved.getvalue()
 
 

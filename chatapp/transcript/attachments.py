@@ -118,6 +118,7 @@ def _image(data: bytes) -> _Read:
         ) from None
     except (OSError, SyntaxError, ValueError):
         raise Refused(_("The image is damaged, or is not what its name says.")) from None
+    image.info.clear()
     saved = io.BytesIO()
     image.save(saved, kind, quality=90)
     if saved.tell() > MAX_BYTES // 4:

@@ -27,6 +27,12 @@ def test_an_image_is_counted_by_its_pixels_and_not_as_text(ann, claude):
     assert 2500 < reply.manifest.value.sizes.total < 3500
 
 
+def test_a_photo_is_stored_without_its_comment(ann):
+    photo = picture("JPEG", comment="Taken at home")
+    stored = b"".join(ann.client.get(f"/files/{attach(ann, 'a.jpg', photo)}/"))
+    assert stored[:2] == photo[:2] and b"at home" in photo and b"at home" not in stored
+
+
 def test_a_model_that_cannot_read_a_file_says_so(ann, claude, settings):
     settings.CHAT_MODEL = "blind"
     claude.options.models = ("blind",)
