@@ -1,10 +1,10 @@
 """Taking the words of forgotten facts out of text that goes to a model."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from compaction.memory import Fact
+from compaction.memory import Fact, Line
 
 REDACTED = "[forgotten]"
 
@@ -43,6 +43,20 @@ def redact_slice(text: str, start: int, end: int, forgotten: Sequence[Fact]) -> 
             kept += [text[start : found.start()], REDACTED]
             start = found.end()
     return "".join([*kept, text[start:end]])
+
+
+def echoes(text: str, forgotten: Sequence[Fact]) -> set[str]:
+    """The stretches that `redact` would take out."""
+    pattern = _pattern_for(text, forgotten)
+    return set(pattern.findall(text)) - {REDACTED} if pattern else set()
+
+
+def remembered(lines: Iterable[Line], forgotten: Sequence[Fact]) -> tuple[Line, ...]:
+    """Less those that cite a forgotten fact's message. The person's own are only redacted."""
+    sources = {fact.source_id for fact in forgotten}
+    return tuple(
+        line for line in lines if line.author == "person" or sources.isdisjoint(line.sources)
+    )
 
 
 def _pattern_for(text: str, forgotten: Sequence[Fact]) -> re.Pattern[str] | None:

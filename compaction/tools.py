@@ -1,5 +1,7 @@
 """The model's two tools, with which it gets back anything that was tidied or shortened."""
 
+import re
+
 from compaction import recall
 from compaction.context import assemble, blocks, items, measure
 from compaction.context.prompt import READ_ITEM, SEARCH_HISTORY
@@ -12,6 +14,7 @@ from compaction.tokens import clip, count
 _MESSAGES_AT_A_TIME = 200
 _LEAST_RESULT = 20
 _PAGE_FOOTER = 30
+_HIT = re.compile(r"^\[[\d-]+, handle (\S+), offset \d+\] ", re.MULTILINE)
 
 
 class _Refused(Exception):
@@ -40,6 +43,13 @@ def run(use: ToolUse, snapshot: Snapshot, setup: Setup, *, room: int | None = No
         raise _Refused("There is no such tool.")
     except _Refused as refusal:
         return ToolResult(use.id, str(refusal), is_error=True)
+
+
+def sources(use: ToolUse, result: ToolResult) -> set[tuple[int, int]]:
+    """The parts that a result was copied from, each as its message's id and its number."""
+    read = use.name == READ_ITEM.name
+    handles = [str(use.input.get("handle"))] if read else _HIT.findall(result.text)
+    return set(filter(None, map(items.parse_handle, handles)))
 
 
 def _room(snapshot: Snapshot, setup: Setup) -> int:

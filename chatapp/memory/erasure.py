@@ -1,19 +1,25 @@
 """Erasing what was derived from a message that its owner deletes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from chatapp.memory import compactions, stored, tidying
+from chatapp.memory import compactions, facts, stored, tidying
 from chatapp.memory.changing import locked
-from chatapp.memory.models import Compaction
+from chatapp.memory.models import Compaction, Fact
+from chatapp.transcript import tree
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message
-from compaction import memory
+from compaction import memory, redaction, tools
+from compaction.messages import ToolResult, ToolUse, part_text
+
+_ERASED = "The person has since deleted a message that this came from."
 
 
 def on_erasing(*, chat: Chat, message: Message, **_: object) -> None:
     with locked(chat, overtakes=True) as state:
         state.index_version += 1
         message.passages.all().delete()
+        _erase_copies(chat, message)
         _erase_facts(chat, message)
         chat.attempts.filter(created_at__gte=message.created_at).update(calls=[], refusals=[])
         reopened = [
@@ -28,11 +34,56 @@ def on_erasing(*, chat: Chat, message: Message, **_: object) -> None:
             tidying.rebuild_later(chat)
 
 
+def _erase_copies(chat: Chat, message: Message) -> None:
+    """Later replies hold, out of sight, what the model read of it with its tools."""
+    erased = {(message.pk, number) for number in range(len(message.content))}
+    with_tools = chat.messages.filter(pk__gt=message.pk, content__icontains='"tool_result"')
+    for reply in with_tools.order_by("pk"):
+        parts = list(reply.value.parts)
+        uses = {part.id: part for part in parts if isinstance(part, ToolUse)}
+        for number, part in enumerate(parts):
+            if (
+                isinstance(part, ToolResult)
+                and (use := uses.get(part.tool_use_id))
+                and tools.sources(use, part) & erased
+            ):
+                parts[number] = replace(part, text=_ERASED)
+                erased.add((reply.pk, number))
+                reply.passages.filter(part=number).delete()
+        if tuple(parts) != reply.value.parts:
+            reply.write(parts)
+            tree.save(chat, reply, "content", "tokens")
+
+
 def _erase_facts(chat: Chat, message: Message) -> None:
+    versions = list(message.facts.all())
     message.facts.all().delete()
+    _keep_forgetting(chat, message, versions)
+    # The event that ended a fact repeats its words. It is stored anew, as events are cached.
+    words = {(fact.key, fact.value) for fact in versions}
+    for ending in chat.facts.filter(retired=True):
+        if (ending.key, ending.value) in words:
+            ending.delete()
+            ending.subject = ending.value = ending.quote = ""
+            ending.save()
     chat.forgotten.exclude(key__in=chat.facts.values("key")).exclude(
         key__in=chat.owner.facts.filter(chat=None).values("key")
     ).delete()
+
+
+def _keep_forgetting(chat: Chat, message: Message, versions: Sequence[Fact]) -> None:
+    """Of a forgotten fact, keep the words that other messages repeat, so that they stay unsent."""
+    keys = set(chat.forgotten.values_list("key", flat=True))
+    if not (forgotten := [fact.version for fact in versions if fact.key in keys]):
+        return
+    repeated = {
+        replace(fact, subject="", value=echo, quote="")
+        for other in chat.messages.exclude(pk=message.pk).iterator()
+        for part in other.value.parts
+        for fact in forgotten
+        for echo in redaction.echoes(part_text(part), [fact])
+    }
+    Fact.objects.bulk_create(facts.row(fact, chat) for fact in repeated)
 
 
 def _erase_lines(compaction: Compaction, message: Message) -> bool:

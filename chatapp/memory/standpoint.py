@@ -16,7 +16,7 @@ from chatapp.memory.models import Compaction, Fact, Forgotten, Memory, Policy
 from chatapp.prepared import first, prepared
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message, Place, Placed
-from compaction import memory, messages, policy, recall
+from compaction import memory, messages, policy, recall, redaction
 from compaction.inputs import Model, Setup, Snapshot
 
 _TAIL_PAGE = 256
@@ -168,8 +168,7 @@ def remembered(compaction: Compaction | None, forgotten: Sequence[Fact]) -> memo
     """The compaction without the summary lines that cite a forgotten fact's message."""
     if not compaction:
         return memory.Compaction()
-    sources = {fact.source_id for fact in forgotten}
-    lines = tuple(line for line in compaction.value.summary if sources.isdisjoint(line.sources))
+    lines = redaction.remembered(compaction.value.summary, [fact.version for fact in forgotten])
     return replace(compaction.value, summary=lines)
 
 

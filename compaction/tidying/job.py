@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from compaction.inputs import Setup, Snapshot
 from compaction.memory import Line, Section, Tier, Trigger
 from compaction.outcomes import Signal
+from compaction.redaction import remembered
 
 #: These say that the summary may be wrong about the recent stretch, or behind it.
 _REWORK = (Trigger.DRIFT, Trigger.CONTRADICTION, Trigger.CORRECTIONS)
@@ -39,7 +40,8 @@ class Attempt:
 
 def attempts(job: Job, trigger: Trigger, *, full: bool) -> list[Attempt]:
     """The tiers to try, in order. One that would only repeat the tier before it is left out."""
-    lines = _remembered(job.snapshot)
+    summary = remembered(job.snapshot.compaction.summary, job.snapshot.forgotten)
+    lines = tuple(line for line in summary if not is_passing(line))
     stretch = max(0, job.unread_from - 2 * job.setup.policy.rework_turns)
     recent = {m.id for m in job.snapshot.history.between(stretch, job.unread_from - 1)}
     fixed = tuple(line for line in lines if is_fixed(line))
@@ -64,12 +66,3 @@ def is_fixed(line: Line) -> bool:
 def is_passing(line: Line) -> bool:
     """Such a line is true only until the next tidy."""
     return line.section in (Section.CURRENT_WORK, Section.NEXT_STEP) and line.author != "person"
-
-
-def _remembered(snapshot: Snapshot) -> tuple[Line, ...]:
-    forgotten = {fact.source_id for fact in snapshot.forgotten}
-    return tuple(
-        line
-        for line in snapshot.compaction.summary
-        if line.author == "person" or (forgotten.isdisjoint(line.sources) and not is_passing(line))
-    )

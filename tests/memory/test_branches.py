@@ -6,8 +6,8 @@ from django.core import serializers
 
 from chatapp.memory import indexing
 from tests import summaries
-from tests.live import settle, small_talk
-from tests.loopback import Hold, Reply
+from tests.live import set_policy, settle, small_talk
+from tests.loopback import Hold, Reply, Use
 
 LISBON = "We decided to go to Lisbon."
 
@@ -72,6 +72,37 @@ def test_a_deleted_message_is_in_no_later_request_and_no_row(ann, claude):
     assert not any("Lisbon" in request.text for request in claude.requests[earlier:])
     assert "Lisbon" not in everything_stored() and not choice.passages.exists()
     assert ann.at.compaction.value.summary
+
+
+def test_what_the_models_tools_read_of_a_deleted_message_goes_too(ann, claude):
+    choice = trip(ann)
+    ann.do("tidy/")
+    uses = [Use("search_history", query="decide go"), Use("read_item", handle=f"{choice.pk}:0")]
+    claude.script(Reply(*uses, Use("read_item", handle=f"{choice.pk - 1}:0")), "I found it.")
+    reply = ann.say("Look it up.")
+    claude.script(Reply(Use("read_item", handle=f"{reply.pk}:3")), "There it is.")
+    again = ann.say("Read that once more.")
+    assert str(reply.content).count("Lisbon") == 2 and "Lisbon" in str(again.content)
+
+    ann.do(f"m/{choice.pk}/delete/")
+    assert "Lisbon" not in everything_stored()
+    assert ann.messages[reply.depth].content[-2:] == reply.content[-2:]
+    assert ann.say("Thank you.").status == "done"
+
+
+def test_the_end_of_a_fact_keeps_none_of_a_deleted_messages_words(ann, claude):
+    said, *_ = ann.has_said([LISBON, "Good.", *small_talk(8)])
+    city = summaries.fact("city", "Lisbon", LISBON, "decision")
+    claude.script(summaries.reply(facts=[city]), to="summary")
+    ann.do("tidy/")
+    set_policy(facts_every_turns=1)
+    ended = summaries.fact("city", "", "The trip is off.", "decision", action="retire")
+    claude.script(summaries.reply(facts=[ended]), to="summary")
+    ann.say("The trip is off.")
+    assert ann.chat.facts.filter(retired=True)
+
+    ann.do(f"m/{said.pk}/delete/")
+    assert "Lisbon" not in everything_stored() and not ann.at.facts
 
 
 def test_a_message_deleted_during_a_tidy_is_not_in_its_result(ann, claude):

@@ -46,6 +46,30 @@ def test_a_forgotten_fact_is_in_no_later_request_on_any_branch(ann, claude):
     assert not values(ann) and CODE in ann.get().text
 
 
+def test_a_fact_stays_forgotten_when_its_message_is_deleted(ann, claude):
+    messages, fact = with_a_fact(ann, claude)
+    ann.do(f"facts/{fact.pk}/forget/")
+    earlier = len(claude.requests)
+    ann.do(f"m/{messages[0].pk}/delete/")
+    ann.say("What did you say earlier that you had noted?")
+    assert "I have noted [forgotten]" in claude.chats[-1].text
+    assert not any("4417" in request.text for request in claude.requests[earlier:])
+    assert list(ann.chat.facts.values_list("subject", "value", "quote")) == [("", "ZX-4417", "")]
+
+
+def test_forgetting_spares_the_rest_of_a_line_that_the_person_wrote(ann, claude):
+    _, fact = with_a_fact(ann, claude)
+    seen = ann.at.compaction
+    ann.do(f"tidy/{seen.pk}/summary/", **{f"line-{seen.value.summary[0].id}": "Gym: ZX-4417."})
+    ann.do(f"facts/{fact.pk}/forget/")
+    ann.do("tidy/redo/")
+    ann.say("Hello")
+    assert "Gym: [forgotten]." in claude.chats[-1].text
+    ann.do(f"facts/{fact.pk}/unforget/")
+    ann.say("Hello")
+    assert "Gym: ZX-4417." in claude.chats[-1].text
+
+
 def test_undoing_forget_brings_the_fact_back(ann, claude):
     _, fact = with_a_fact(ann, claude)
     ann.do(f"facts/{fact.pk}/forget/")
