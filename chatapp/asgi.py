@@ -13,7 +13,7 @@ pages = get_wsgi_application()
 
 from chatapp.chat.routing import sockets  # noqa: E402
 from chatapp.lifespan import lifespan  # noqa: E402
-from chatapp.operations.bodies import Threads  # noqa: E402
+from chatapp.operations.threads import Threads  # noqa: E402
 
 application = ProtocolTypeRouter(
     {

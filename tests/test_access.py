@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from chatapp.chat import example
 from chatapp.chat.consumer import GONE
 from chatapp.chat.routing import sockets
-from chatapp.memory import corrections
+from chatapp.memory import fact_edits
 from chatapp.memory.models import Compaction, Fact, Forgotten
 from chatapp.transcript import attachments
 from chatapp.transcript.models import Attachment, Chat, Message
@@ -55,8 +55,8 @@ OURS = [route for route in routes() if route not in {*ADMIN, *OPEN_TO_ALL}]
 def belongings(person):
     """A value for each parameter of an address. A new kind of parameter has to be added here."""
     person.chat_id = example.for_person(person.user).pk
-    shared = corrections.remember(person.chat, f"I live in {PRIVATE}.")
-    corrections.share(person.chat, shared, shared=True)
+    shared = fact_edits.remember(person.chat, f"I live in {PRIVATE}.")
+    fact_edits.share(person.chat, shared, shared=True)
     return {
         "chat_id": person.chat_id,
         "message_id": person.say("Thank you.").pk,

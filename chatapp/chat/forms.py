@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chatapp.accounts.refusal import Refused
 from chatapp.llm import catalog
-from chatapp.memory import corrections
+from chatapp.memory import fact_edits
 from chatapp.transcript import attachments
 
 MAX_MESSAGE_CHARACTERS = 6_000_000
@@ -81,4 +81,4 @@ class FocusForm(forms.Form):
 class FactForm(forms.Form):
     kind = forms.SlugField(label=_("Kind"), max_length=100, allow_unicode=True)
     subject = TextField(label=_("About"), max_length=200, required=False)
-    value = TextField(label=_("Fact"), max_length=corrections.MAX_LENGTH)
+    value = TextField(label=_("Fact"), max_length=fact_edits.MAX_LENGTH)

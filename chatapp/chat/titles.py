@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from django.conf import settings
 from django.utils.text import Truncator
 
 from chatapp.jobs import queue
@@ -45,7 +44,7 @@ def write(chat_id: str) -> None:
     with suppress(ModelError, Chat.DoesNotExist):
         answer = completions.complete(
             request,
-            at.setup.policy.tidy_model or settings.TIDY_MODEL,
+            catalog.tidy_name(at.setup.policy),
             purpose=Purpose.TITLE,
             user_id=at.chat.owner_id,
             chat_id=at.chat.pk,

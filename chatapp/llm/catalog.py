@@ -14,6 +14,7 @@ from chatapp.llm.errors import ModelError, Problem
 from chatapp.llm.models import Price
 from chatapp.llm.wire import Json
 from compaction.inputs import Model
+from compaction.policy import Policy
 
 #: The input budget with the trial model, which reads a few hundred tokens a second.
 TRIAL_BUDGET = 768
@@ -52,6 +53,14 @@ def model(name: str = "") -> Model:
         reads_images=_supported(said, "image_input", default=assumed.reads_images),
         reads_pdfs=_supported(said, "pdf_input", default=assumed.reads_pdfs),
     )
+
+
+def chat_name(policy: Policy) -> str:
+    return policy.chat_model or settings.CHAT_MODEL
+
+
+def tidy_name(policy: Policy) -> str:
+    return policy.tidy_model or settings.TIDY_MODEL
 
 
 def supports(name: str, *capability: str) -> bool:

@@ -8,7 +8,7 @@ from math import ceil
 from chatapp.llm import ledger
 from chatapp.llm.events import Spent
 from chatapp.llm.models import Purpose
-from chatapp.memory import compactions, stored, tidying
+from chatapp.memory import compactions, reviewing, stored
 from chatapp.memory.changing import Overtaken, changing, locked
 from chatapp.memory.models import Fact, Manifest, Prompt
 from chatapp.memory.standpoint import Standpoint, for_model, opening, remembered
@@ -105,7 +105,7 @@ def record(chat: Chat, sent: Context, spent: Spent | None, first_token_ms: int |
             )
         manifest.first_token_ms = first_token_ms
         manifest.save()
-        tidying.review_later(manifest)
+        reviewing.review_later(manifest)
 
 
 def sections(manifest: Manifest) -> list[tuple[str, str, str]]:

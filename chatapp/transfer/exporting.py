@@ -10,7 +10,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from chatapp.accounts.models import Profile
-from chatapp.memory import corrections, facts, stored
+from chatapp.memory import fact_edits, facts, stored
 from chatapp.memory.models import Compaction, Fact, Memory
 from chatapp.transcript.models import Chat, Message, Place, Placed
 from chatapp.transfer import document, identity
@@ -22,7 +22,7 @@ _HEAD = {"format": document.FORMAT, "version": document.VERSION}
 
 def account(owner: User) -> str:
     instructions = Profile.objects.filter(user=owner).values_list("instructions", flat=True)
-    shared = [_fact(fact) for fact in corrections.for_all_chats(owner.pk).values()]
+    shared = [_fact(fact) for fact in fact_edits.for_all_chats(owner.pk).values()]
     content = document.Account(instructions.first() or "", shared)
     return _json(_HEAD | {"account": stored.dump(content)})
 

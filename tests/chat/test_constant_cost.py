@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from chatapp.chat import saving, updates
 from chatapp.chat.draft import Draft
 from chatapp.llm import events
-from chatapp.memory import contexts, indexing, tidying
+from chatapp.memory import contexts, indexing, reviewing, tidying
 from chatapp.transcript.models import Chat, Message
 from compaction.memory import Trigger
 from tests.live import Person, set_policy, small_talk
@@ -55,7 +55,7 @@ def costs_at(messages):
         with counted(costs, "finish"):
             saving.finish(draft)
         with counted(costs, "review"):
-            tidying.review(draft.reply.pk)
+            reviewing.review(draft.reply.pk)
     with counted(costs, "open"):
         assert b"outlasts kilns" in cy.get().content
     with counted(costs, "jump"):

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 from django.core import serializers
 
-from chatapp.memory import corrections
+from chatapp.memory import fact_edits
 from chatapp.memory.models import Fact
 from chatapp.transcript.deletion import delete_message
 from chatapp.tuning.models.figures import Reading
@@ -83,7 +83,7 @@ def test_prompts_of_ones_own_run_on_stored_chats_only_for_readers(pat, rita, cla
 def test_what_was_forgotten_goes_to_no_model(pat, claude):
     ann = stored_chat(turns=12)
     fact = Fact.objects.create(chat=ann.chat, owner=ann.user, key="k", value=code(1), as_of=0)
-    corrections.forget(ann.chat, fact)
+    fact_edits.forget(ann.chat, fact)
     replay = set_up(pat, small(budget=2_500), chats=ann.chat_id, use_model="on")
     act(pat, replay, "start", cap="1")
     work(replay)

@@ -4,7 +4,9 @@ import zipfile
 from uuid import UUID
 
 import pytest
+from django.utils.module_loading import import_string
 
+from chatapp.memory import reviewing
 from tests.files import STORED
 from tests.live import until
 from tests.loopback import Loopback
@@ -20,6 +22,12 @@ ROWS = {
     "memory_manifest": 14,
     "llm_spend": 21,
 }
+WAITING_JOB = """
+INSERT INTO jobs_job
+    (function, arguments, lane, status, attempts, lease_until, held, error, created_at)
+VALUES ('chatapp.memory.tidying.review', '{}', 'pause:', 'queued', 0,
+    '2999-01-01', 1, '', '2027-01-05')
+"""
 
 
 def in_place(site):
@@ -29,7 +37,10 @@ def in_place(site):
         file.unlink()
     with zipfile.ZipFile(BACKUP) as backup:
         backup.extractall(site.data_dir)
+    site.rows(WAITING_JOB)
     site.webs[0].start()
+    [(function,)] = site.rows("SELECT function FROM jobs_job WHERE lane = 'pause:'")
+    assert import_string(function) is reviewing.review
 
 
 def restored(site):

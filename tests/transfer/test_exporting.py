@@ -6,7 +6,7 @@ import pytest
 
 from chatapp.accounts.models import Profile
 from chatapp.chat import example, timeline
-from chatapp.memory import corrections, overruling
+from chatapp.memory import fact_edits, overruling
 from chatapp.memory.standpoint import Standpoint
 from chatapp.transcript import attachments, deletion, tree
 from chatapp.transcript.models import Message
@@ -45,10 +45,10 @@ def live_in(person):
     deletion.delete_message(gone)
     overruling.pin_message(person.messages[1], pinned=True)
     overruling.edit_summary(person.at.compaction, {}, "Mother likes fado.")
-    corrections.forget(person.chat, fact_about(person, "shellfish"))
+    fact_edits.forget(person.chat, fact_about(person, "shellfish"))
     budget = fact_about(person, "1,300")
-    corrections.edit(person.chat, budget, kind=budget.kind, subject="budget", value="1,500 euros")
-    corrections.share(person.chat, corrections.remember(person.chat, "I am Cy."), shared=True)
+    fact_edits.edit(person.chat, budget, kind=budget.kind, subject="budget", value="1,500 euros")
+    fact_edits.share(person.chat, fact_edits.remember(person.chat, "I am Cy."), shared=True)
     Profile.objects.update_or_create(user=person.user, defaults={"instructions": "Use metric."})
 
 
@@ -102,7 +102,7 @@ def test_the_stored_export_of_version_1_still_opens(cy, bring):
     assert fact_about(cy, "1,500").author == "person" and len(cy.at.pins) == 1
     assert any("shellfish" in fact.value for fact in cy.at.forgotten)
     assert cy.chat.attachments.get(name="地图.jpg").file.read(2) == b"\xff\xd8"
-    assert [fact.value for fact in corrections.for_all_chats(cy.user.pk).values()] == ["I am Cy."]
+    assert [fact.value for fact in fact_edits.for_all_chats(cy.user.pk).values()] == ["I am Cy."]
     assert cy.at.prompt_layers[1:] == ("Use metric.", "Be brief.")
 
 

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+from django_htmx.middleware import HtmxDetails
 
 from chatapp.chat import example, sidebar
 from chatapp.chat.forms import TitleForm, cleaned
@@ -21,8 +22,7 @@ def chat_list(request: HttpRequest) -> HttpResponse:
         archived="archived" in request.GET,
         start=int(start) if start.isdecimal() and len(start) < 10 else 0,
     )
-    whole_page = "HX-Request" not in request.headers
-    return render(request, "chat/chats.html" if whole_page else "chat/list.html", listing)
+    return render(request, "chat/list.html" if HtmxDetails(request) else "chat/chats.html", listing)
 
 
 @require_http_methods(["GET", "POST"])
@@ -55,7 +55,7 @@ def delete(request: HttpRequest, chat_id: UUID) -> HttpResponse:
     chat = own_chat(request, chat_id)
     if request.method == "GET":
         return render(request, "chat/dialogs/delete_chat.html", {"chat": chat})
-    is_open = chat.get_absolute_url() in request.headers.get("HX-Current-URL", "")
+    is_open = chat.get_absolute_url() in (HtmxDetails(request).current_url or "")
     chat.delete()
     if is_open:
         return HttpResponseClientRedirect("/")

@@ -13,7 +13,7 @@ from chatapp.accounts.models import Profile
 from chatapp.chat import wording
 from chatapp.chat.forms import FactForm, InstructionsForm, cleaned
 from chatapp.chat.views.access import done, own_chat, person
-from chatapp.memory import corrections
+from chatapp.memory import fact_edits
 from chatapp.memory.models import Fact
 from chatapp.memory.standpoint import Standpoint
 from chatapp.transcript.models import Chat
@@ -27,7 +27,7 @@ def _own(request: HttpRequest, chat_id: UUID, fact_id: int) -> tuple[Chat, Fact]
 
 @require_POST
 def add(request: HttpRequest, chat_id: UUID) -> HttpResponse:
-    corrections.remember(own_chat(request, chat_id), request.POST.get("text", ""))
+    fact_edits.remember(own_chat(request, chat_id), request.POST.get("text", ""))
     return done()
 
 
@@ -38,8 +38,8 @@ def edit(request: HttpRequest, chat_id: UUID, fact_id: int) -> HttpResponse:
         return _dialog(request, chat, fact, typed=fact)
     typed = cleaned(FactForm(request.POST))
     try:
-        corrections.edit(chat, fact, **typed)
-    except corrections.ChangedElsewhere as conflict:
+        fact_edits.edit(chat, fact, **typed)
+    except fact_edits.ChangedElsewhere as conflict:
         return _dialog(request, chat, conflict.current, typed=typed, conflict=True)
     return done()
 
@@ -60,26 +60,26 @@ def _dialog(request: HttpRequest, chat: Chat, fact: Fact, **context: object) -> 
 
 @require_POST
 def pin(request: HttpRequest, chat_id: UUID, fact_id: int) -> HttpResponse:
-    corrections.pin(*_own(request, chat_id, fact_id), pinned="on" in request.GET)
+    fact_edits.pin(*_own(request, chat_id, fact_id), pinned="on" in request.GET)
     return done()
 
 
 @require_POST
 def share(request: HttpRequest, chat_id: UUID, fact_id: int) -> HttpResponse:
-    corrections.share(*_own(request, chat_id, fact_id), shared="on" in request.GET)
+    fact_edits.share(*_own(request, chat_id, fact_id), shared="on" in request.GET)
     return done()
 
 
 @require_POST
 def forget(request: HttpRequest, chat_id: UUID, fact_id: int) -> HttpResponse:
     chat, fact = _own(request, chat_id, fact_id)
-    corrections.forget(chat, fact)
+    fact_edits.forget(chat, fact)
     return render(request, "chat/forgotten.html", {"chat": chat, "fact": fact})
 
 
 @require_POST
 def unforget(request: HttpRequest, chat_id: UUID, fact_id: int) -> HttpResponse:
-    corrections.unforget(*_own(request, chat_id, fact_id))
+    fact_edits.unforget(*_own(request, chat_id, fact_id))
     return render(request, "chat/toast.html", {"text": _("I remember it again.")})
 
 
@@ -93,7 +93,7 @@ def everywhere(request: HttpRequest) -> HttpResponse:
         Profile.objects.update_or_create(user=user, defaults=form.cleaned_data)
         messages.success(request, _("Your instructions are saved."))
         return redirect("everywhere")
-    facts = corrections.for_all_chats(user.pk).values()
+    facts = fact_edits.for_all_chats(user.pk).values()
     return render(request, "chat/everywhere.html", {"form": form, "facts": facts})
 
 
@@ -101,9 +101,9 @@ def everywhere(request: HttpRequest) -> HttpResponse:
 def change_everywhere(request: HttpRequest, fact_id: int) -> HttpResponse:
     fact = get_object_or_404(person(request).facts, chat=None, pk=fact_id)
     if "remove" in request.POST:
-        corrections.unshare(fact)
+        fact_edits.unshare(fact)
         messages.success(request, _("That fact no longer goes to all your chats."))
     else:
-        corrections.edit_shared(fact, **cleaned(FactForm(request.POST)))
+        fact_edits.edit_shared(fact, **cleaned(FactForm(request.POST)))
         messages.success(request, _("The fact is saved."))
     return redirect("everywhere")

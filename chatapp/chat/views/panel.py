@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from chatapp.chat import wording
 from chatapp.chat.forms import InstructionsForm, cleaned
 from chatapp.chat.views.access import done, standpoint
-from chatapp.memory import corrections
+from chatapp.memory import fact_edits
 from chatapp.memory.changing import changing
 from chatapp.memory.models import Fact
 from compaction import context
@@ -46,7 +46,7 @@ def panel(request: HttpRequest, chat_id: UUID) -> HttpResponse:
             "bands": _bands(gauge),
             "kinds": _by_kind(facts),
             "unlisted": len(at.facts) - len(facts),
-            "shared": corrections.for_all_chats(at.chat.owner_id),
+            "shared": fact_edits.for_all_chats(at.chat.owner_id),
             "forgotten": forgotten.values(),
             "may_tidy_itself": settings.AUTO_TIDY and at.policy.value.auto_tidy,
         },

@@ -14,7 +14,7 @@ from chatapp.chat import commands, turns
 from chatapp.chat.forms import FocusForm, SendForm, cleaned
 from chatapp.chat.views import restarts
 from chatapp.chat.views.access import done, own_chat, person
-from chatapp.memory import corrections, tidying
+from chatapp.memory import fact_edits, tidying
 from chatapp.transcript import attachments
 from chatapp.transcript.models import Chat
 
@@ -48,7 +48,7 @@ def _submit(request: HttpRequest, chat: Chat) -> HttpResponse:
 def _run(request: HttpRequest, chat: Chat, command: commands.Command) -> HttpResponse:
     match command.name:
         case "remember":
-            corrections.remember(chat, command.argument)
+            fact_edits.remember(chat, command.argument)
             return render(request, "chat/toast.html", {"text": _("I will remember that.")})
         case "restart":
             return restarts.dialog(request, chat)

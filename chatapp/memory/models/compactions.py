@@ -80,5 +80,8 @@ class Attempt(models.Model):
     seconds = models.FloatField(default=0)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["result", "id"]), models.Index(fields=["trigger", "id"])]
+
     def __str__(self) -> str:
         return f"Attempt {self.pk}"

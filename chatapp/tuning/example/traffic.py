@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import timedelta
 from random import Random
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Max
 from django.utils import timezone
@@ -50,7 +49,7 @@ def make(chats: int, longest: int) -> Iterator[Chat]:
             external_id=f"{EXAMPLE}{number}",
             created_at=at,
         )
-        model = Model(name=policy.value.chat_model or settings.CHAT_MODEL)
+        model = Model(name=catalog.chat_name(policy.value))
         setup = Setup(policy.value, model, catalog.first_token_ratio(model))
         recording = Recording(chat, policy, setup)
         for exchange in exchanges:

@@ -1,7 +1,5 @@
 """What each contender of a replay is run with."""
 
-from django.conf import settings
-
 from chatapp.llm import catalog
 from chatapp.memory.presets import SUMMARY_ALONE
 from chatapp.tuning.models.replays import Contender
@@ -18,10 +16,6 @@ def policy_of(contender: Contender) -> Policy:
 def setup_for(policy: Policy, *, use_model: bool) -> Setup:
     """Without a model, tokens are plain counts, so the figures are the same on any instance."""
     if not use_model:
-        return Setup(policy, Model(name=policy.chat_model or settings.CHAT_MODEL))
+        return Setup(policy, Model(name=catalog.chat_name(policy)))
     model = catalog.model(policy.chat_model)
     return Setup(policy, model, catalog.first_token_ratio(model))
-
-
-def tidy_model(policy: Policy) -> str:
-    return policy.tidy_model or settings.TIDY_MODEL

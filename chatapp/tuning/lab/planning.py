@@ -79,7 +79,7 @@ def _check_models(field: Sequence[Contender]) -> None:
         raise Refused("The trial model cannot summarise. Connect Claude, or replay for free.")
     priced = set(Price.objects.values_list("model", flat=True))
     for value in map(contenders.policy_of, field):
-        used = {value.chat_model or settings.CHAT_MODEL, contenders.tidy_model(value)}
+        used = {catalog.chat_name(value), catalog.tidy_name(value)}
         if settings.CHAT_MODEL in priced and (unpriced := used - priced):
             raise Refused(f"{min(unpriced)} has no price, so no cap could hold. Add its price.")
 

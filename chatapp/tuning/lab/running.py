@@ -120,7 +120,7 @@ class _Host:
     def __post_init__(self) -> None:
         policy = contenders.policy_of(self.contender)
         self.setup = contenders.setup_for(policy, use_model=self.replay.use_model)
-        self.tidy_model = contenders.tidy_model(policy)
+        self.tidy_model = catalog.tidy_name(policy)
 
     def run(self, chat: chatfile.Chat, line: process.Line) -> None:
         use_model = self.replay.use_model

@@ -67,7 +67,7 @@ def estimate(replay: Replay, field: Sequence[Contender], samples: Sequence[Sampl
     total = Decimal(0)
     for contender in field:
         setup = contenders.setup_for(contenders.policy_of(contender), use_model=True)
-        tidy, chat = prices.get(contenders.tidy_model(setup.policy)), prices.get(setup.model.name)
+        tidy, chat = prices.get(catalog.tidy_name(setup.policy)), prices.get(setup.model.name)
         for sample, asked in zip(samples, probes, strict=True):
             if tidy and contender.baseline in ("", Contender.Baseline.SUMMARY):
                 total += tidy.cost(_summarising(sample, setup), context=1)

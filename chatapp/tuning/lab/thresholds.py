@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
 from pydantic import ValidationError
 
 from chatapp.accounts.refusal import Refused
@@ -25,7 +24,7 @@ class Thresholds:
     def of(cls, policy: Policy) -> "Thresholds":
         """The trial model has a budget of its own, so these are for the one that will follow it."""
         if catalog.is_trial():
-            model = Model(name=policy.chat_model or settings.CHAT_MODEL, thinks=True)
+            model = Model(name=catalog.chat_name(policy), thinks=True)
         else:
             model = catalog.model(policy.chat_model)
         setup = Setup(policy, model, catalog.first_token_ratio(model))

@@ -13,10 +13,11 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from unfold.decorators import action, display
 
+from chatapp.chat.views.access import person
 from chatapp.llm import catalog
 from chatapp.memory.models import Policy
 from chatapp.tuning.admin.lab import fields
-from chatapp.tuning.admin.lab.pages import LabAdmin, person
+from chatapp.tuning.admin.lab.pages import LabAdmin
 from chatapp.tuning.admin.lab.policy_forms import (
     ImportForm,
     NewPolicyForm,

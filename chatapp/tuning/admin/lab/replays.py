@@ -15,10 +15,11 @@ from django.urls import URLPattern
 from django.urls.converters import UUIDConverter
 from unfold.decorators import display
 
+from chatapp.chat.views.access import person
 from chatapp.llm import catalog
 from chatapp.transcript.models import Chat
 from chatapp.tuning.admin.lab import fields, reports
-from chatapp.tuning.admin.lab.pages import LabAdmin, person
+from chatapp.tuning.admin.lab.pages import LabAdmin
 from chatapp.tuning.admin.lab.replay_forms import CapForm, ReplayForm
 from chatapp.tuning.lab import planning, running, samples, versions
 from chatapp.tuning.lab.findings import Findings

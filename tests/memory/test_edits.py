@@ -1,6 +1,6 @@
 from uuid import uuid4
 
-from chatapp.memory import corrections, indexing
+from chatapp.memory import fact_edits, indexing
 from tests import summaries
 from tests.live import set_policy, settle, small_talk
 from tests.loopback import Hold, Reply, Use
@@ -173,7 +173,7 @@ def test_a_fact_reaches_other_chats_only_while_it_is_shared(ann, bob, claude):
 def test_forgetting_during_a_tidy_reaches_the_pieces_that_it_has_yet_to_send(ann, claude):
     set_policy(piece_tokens=2000)
     ann.has_said([*small_talk(60), CODE, "Noted.", *small_talk(8, start=60)])
-    fact = corrections.remember(ann.chat, CODE)
+    fact = fact_edits.remember(ann.chat, CODE)
     claude.script(Reply(hold := Hold(), summaries.reply()), to="summary")
     ann.post("tidy/")
     hold.wait()
