@@ -52,6 +52,11 @@ class _Argument(models.Expression):
         return "%s", [self]
 
 
+def _planning_once(connection: Any) -> Any:
+    """Django's cursor writes values into the SQL, which PostgreSQL must then plan every time."""
+    return connection.Database.Cursor(connection.connection)
+
+
 class _Query:
     def __init__(self, build: Callable[..., "models.QuerySet[Any, Any]"]) -> None:
         kinds = [parameter.annotation for parameter in signature(build).parameters.values()]
@@ -75,6 +80,8 @@ class _Query:
             for each in self._parameters
         ]
         with connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                cursor.cursor = _planning_once(connection)
             cursor.execute(self._sql, values)
             rows = self._compiler.apply_converters(cursor.fetchall(), self._converters)
         return list(map(self._instance if self._model else tuple, rows))

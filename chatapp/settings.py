@@ -193,7 +193,8 @@ if DATABASE_URL:
     _database |= {
         "CONN_MAX_AGE": 600,
         "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {"connect_timeout": 5} | _database.get("OPTIONS", {}),
+        # The threshold affects only the queries of `prepared.py`.
+        "OPTIONS": {"connect_timeout": 5, "prepare_threshold": 0} | _database.get("OPTIONS", {}),
     }
 else:
     _database = {

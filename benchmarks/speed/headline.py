@@ -107,16 +107,16 @@ def open_chat(size: int, scene: Scene) -> Iterator[Figure]:
 def at_once(size: int, scene: Scene) -> Iterator[Figure]:
     product, chats = scene.product, scene.known["chats"]
     load.at_once(product, chats[-2:], unique(Manner()))
-    delays: list[float | None] = []
+    tried: list[load.Waits | None] = []
     for _ in scene.repeats(3 if size < 100 else 1):
         manner = unique(Manner(reply_tokens=200, tokens_per_second=50))
-        delays += load.at_once(product, chats[:size], manner)
-    yield Figure(
-        f"Added delay, {size} chats at once, {'PostgreSQL' if product.scaled else 'SQLite'}",
-        [delay for delay in delays if delay is not None],
-        target=_CROWD[size],
-        failures=delays.count(None),
-    )
+        tried += load.at_once(product, chats[:size], manner)
+    waits, failures = [each for each in tried if each], tried.count(None)
+    database = "PostgreSQL" if product.scaled else "SQLite"
+    crowd = f"{size} chats at once, {database}"
+    first, last = [each.first for each in waits], [each.last for each in waits]
+    yield Figure(f"First token, {crowd}", first, target=_CROWD[size], failures=failures)
+    yield Figure(f"Last token, {crowd}", last, failures=failures)
 
 
 def start(scene: Scene) -> Iterator[Figure]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
 import uvloop
 from websockets import ConnectionClosed
@@ -23,6 +23,13 @@ SOCKET: dict[str, Any] = {
 PATIENCE = 90
 
 
+class Waits(NamedTuple):
+    """Milliseconds from sending, until a reply's first word and until its last."""
+
+    first: float
+    last: float
+
+
 async def post(port: int, path: str, headers: dict[str, str], body: str) -> None:
     """By hand, since an HTTP client's pool costs more than the servers that are being timed."""
     data = body.encode()
@@ -38,8 +45,8 @@ async def post(port: int, path: str, headers: dict[str, str], body: str) -> None
 
 def at_once(
     product: Product, chats: Sequence[tuple[str, str]], manner: Manner
-) -> list[float | None]:
-    """For each secret and path, the milliseconds to the first word; None if the reply failed."""
+) -> list[Waits | None]:
+    """One for each secret and path; None if the reply failed."""
     product.model.behave(manner)
     # Playwright keeps this thread's event loop for itself.
     with ThreadPoolExecutor(1) as thread:
@@ -48,7 +55,7 @@ def at_once(
 
 async def _at_once(
     product: Product, chats: Sequence[tuple[str, str]], manner: Manner
-) -> list[float | None]:
+) -> list[Waits | None]:
     questions = text.look_backs(manner.first_word)
     async with AsyncExitStack() as stack:
         lines = [await stack.enter_async_context(product.line(*chat)) for chat in chats]
@@ -56,14 +63,14 @@ async def _at_once(
         return await asyncio.gather(*(_turn(line, next(questions), manner) for line in lines))
 
 
-async def _turn(line: Line, question: str, manner: Manner) -> float | None:
+async def _turn(line: Line, question: str, manner: Manner) -> Waits | None:
     began = time.perf_counter()
     try:
         async with asyncio.timeout(PATIENCE):
             _, first = await asyncio.gather(line.send(question), _hear(line, manner))
     except (OSError, ConnectionClosed):
         return None
-    return (first - began) * 1000
+    return Waits((first - began) * 1000, (time.perf_counter() - began) * 1000)
 
 
 async def _hear(line: Line, manner: Manner) -> float:

@@ -52,9 +52,13 @@ class Figure:
 
 
 def pair(ours: Iterable[Figure], theirs: Iterable[Figure]) -> None:
+    """Under load the peer is judged on PostgreSQL: on SQLite, its slowest replies fail."""
     by_label = {figure.label: figure for figure in theirs}
     for figure in ours:
-        figure.peer = by_label.get(figure.label)
+        own = by_label.get(figure.label)
+        figure.peer = by_label.get(figure.label.replace("SQLite", "PostgreSQL"), own)
+        if own and own is not figure.peer:
+            figure.note = f"Against Open WebUI on PostgreSQL. On SQLite: {own}."
 
 
 def comparison(figures: Iterable[Figure]) -> str:

@@ -1,4 +1,4 @@
-"""The order in which the event loop hands work to threads: one piece at a time, replies first.
+"""The order in which the event loop hands work to threads: a little at a time, replies first.
 
 Python runs one thread at a time. A burst that is let in all at once gets through no sooner, spends
 much of its time changing threads and waiting for SQLite's lock, and makes everyone wait for all.
@@ -6,10 +6,12 @@ much of its time changing threads and waiting for SQLite's lock, and makes every
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from enum import IntEnum
 from heapq import heappop, heappush
 from itertools import count
+
+from django.conf import settings
 
 
 class Rank(IntEnum):
@@ -19,38 +21,52 @@ class Rank(IntEnum):
 
 
 class Queue:
-    def __init__(self, head_start: float) -> None:
+    def __init__(self, head_start: float, abreast: int = 1) -> None:
         """Work that takes over `head_start` seconds goes on beside the next, to hold no one up."""
-        self._head_start = head_start
+        self._head_start, self._abreast = head_start, abreast
         self._tickets = count()
         self._waiting: list[tuple[Rank, int, asyncio.Future[None]]] = []
-        self._serving: int | None = None
+        self._serving: set[int] = set()
+        self._emptied = asyncio.Event()
 
     @property
     def is_busy(self) -> bool:
         return bool(self._waiting)
+
+    async def lull(self, longest: float) -> None:
+        """Let all that is waiting go first, unless that takes over `longest` seconds."""
+        if self.is_busy:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(longest):
+                    await self._emptied.wait()
 
     @asynccontextmanager
     async def turn(self, rank: Rank) -> AsyncIterator[None]:
         loop = asyncio.get_running_loop()
         ticket, called = next(self._tickets), loop.create_future()
         heappush(self._waiting, (rank, ticket, called))
-        self._call_next(after=None)
+        self._call_next()
         try:
             await called
-            loop.call_later(self._head_start, self._call_next, ticket)
+            loop.call_later(self._head_start, self._release, ticket)
             yield
         finally:
-            self._call_next(after=ticket)
+            self._release(ticket)
 
-    def _call_next(self, after: int | None) -> None:
-        if self._serving == after:
-            self._serving = None
-            while self._waiting and self._serving is None:
-                _, ticket, called = heappop(self._waiting)
-                if not called.cancelled():
-                    self._serving = ticket
-                    called.set_result(None)
+    def _release(self, ticket: int) -> None:
+        self._serving.discard(ticket)
+        self._call_next()
+
+    def _call_next(self) -> None:
+        while self._waiting and len(self._serving) < self._abreast:
+            _, ticket, called = heappop(self._waiting)
+            if not called.cancelled():
+                self._serving.add(ticket)
+                called.set_result(None)
+        if not self._serving:
+            self._emptied.set()
+            self._emptied = asyncio.Event()
 
 
-work = Queue(head_start=0.025)
+# One can run while another waits for PostgreSQL. On SQLite it would wait for the other's lock.
+work = Queue(head_start=0.025, abreast=2 if settings.DATABASE_URL else 1)

@@ -25,10 +25,11 @@ def send(
 ) -> None:
     """Sending the same `client_id` again changes nothing."""
     message = _from_person([*(file.part for file in files), *_text(text)], client_id)
+    leaf = chat.leaf
     with tree.editing(chat.pk) as chat:
         if was_sent(chat, client_id):
             return
-        _add_question(chat, message, parent=chat.leaf)
+        _add_question(chat, message, parent=leaf if leaf and leaf.pk == chat.leaf_id else chat.leaf)
         if files:
             Attachment.objects.filter(pk__in=[file.pk for file in files]).update(chat=chat)
         chat.model = chat.model if model is None else model

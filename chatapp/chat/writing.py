@@ -21,8 +21,8 @@ SAVE_SECONDS = 0.5
 _FRAMES_A_SECOND = 30
 #: With many replies at once, each is redrawn less often.
 _FRAMES_A_SECOND_IN_ALL = 500
-#: And less often still while others wait for their first word.
-_FRAMES_A_SECOND_WHILE_BUSY = 100
+#: A reply that has begun rests while others wait for their first word, for so long at a time.
+_REST_SECONDS = 1.5
 #: Long enough to read all that came during a rest.
 _READ_SECONDS = 0.01
 #: The share of the budget for the one retry after "prompt is too long".
@@ -41,6 +41,8 @@ async def _write(draft: Draft) -> None:
     try:
         await asyncio.wait([stream])
         showing.cancel()
+        if queueing.work.is_busy:  # Its last words need not wait for it to be stored.
+            await _hint(draft)
         if following := await _finish(draft):
             start(following)
     finally:
@@ -80,29 +82,28 @@ async def _converse(draft: Draft, *, shrink: float) -> None:
             # Reading a stream by the mouthful costs far less than reading it word by word.
             may_rest = draft.parts and time.monotonic() > rested_at + _READ_SECONDS
             if may_rest and queueing.work.is_busy:
-                await asyncio.sleep(_frame_seconds())
+                await queueing.work.lull(_REST_SECONDS)
                 rested_at = time.monotonic()
 
 
 async def _show(draft: Draft) -> None:
-    """Each hint carries all the text so far, so a page that misses one has lost nothing."""
     while await draft.unshown.wait():
         draft.unshown.clear()
-        progress = {"id": draft.reply.pk, "text": draft.text, "activity": draft.activity}
-        await broadcast.send(
-            broadcast.chat_group(draft.reply.chat_id), {"type": "reply.progress", **progress}
-        )
-        await asyncio.sleep(_frame_seconds())
+        await _hint(draft)
+        await asyncio.sleep(max(1 / _FRAMES_A_SECOND, len(_streams) / _FRAMES_A_SECOND_IN_ALL))
 
 
-def _frame_seconds() -> float:
-    in_all = _FRAMES_A_SECOND_WHILE_BUSY if queueing.work.is_busy else _FRAMES_A_SECOND_IN_ALL
-    return max(1 / _FRAMES_A_SECOND, len(_streams) / in_all)
+async def _hint(draft: Draft) -> None:
+    """It carries all the text so far, so a page that misses one has lost nothing."""
+    progress = {"id": draft.reply.pk, "text": draft.text, "activity": draft.activity}
+    await broadcast.send(
+        broadcast.chat_group(draft.reply.chat_id), {"type": "reply.progress", **progress}
+    )
 
 
 async def _finish(draft: Draft) -> Message | None:
     """If the database stays away, the lease lapses and the sweep ends the reply."""
-    for pause in (1, 2, 4, 8):
+    for pause in (1, 2, 4, 8, 0):
         try:
             return await loop.database(saving.finish, draft, rank=queueing.Rank.USUAL)
         except DatabaseError:

@@ -65,8 +65,6 @@ def _assemble(reply: Message, shrink: float) -> Context:
         chat=at.chat,
         policy=at.policy,
         compaction=compaction,
-        content=stored.dump(assembly.manifest),
-        model=stored.dump(at.setup.model),
         forgotten=[fact.pk for fact in at.forgotten],
         forgotten_at=snapshot.forgotten_at,
         unread=[
@@ -77,6 +75,7 @@ def _assemble(reply: Message, shrink: float) -> Context:
             and part.attachment not in {f.attachment for f in files}
         ],
     )
+    manifest.value = assembly.manifest
     return Context(assembly.request, files, snapshot, at.setup, manifest)
 
 
@@ -86,6 +85,7 @@ def record(chat: Chat, sent: Context, spent: Spent | None, first_token_ms: int |
     Call it while the chat is being edited.
     """
     manifest, model = sent.manifest, sent.setup.model.name
+    manifest.content, manifest.model = stored.dump(manifest.value), stored.dump(sent.setup.model)
     with locked(chat) as memory:
         memory.last_result = ""
         if text := sent.snapshot.pinned_prompt:
@@ -104,7 +104,7 @@ def record(chat: Chat, sent: Context, spent: Spent | None, first_token_ms: int |
                 sent.setup.token_ratio, manifest.value.sizes.total, spent.first_context
             )
         manifest.first_token_ms = first_token_ms
-        manifest.save()
+        manifest.save(force_insert=True)
         reviewing.review_later(manifest)
 
 

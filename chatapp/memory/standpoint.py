@@ -33,7 +33,7 @@ class StoredHistory:
         return [message.value for message in self.branch.between(first, last)]
 
     def get(self, ids: Iterable[int]) -> Mapping[int, messages.Message]:
-        return {message.pk: message.value for message in self.branch.get(ids)}
+        return {message.id: message for message in self.branch.values(ids)}
 
     def index(self) -> recall.Index:
         return index.of(self.branch, self.index_version)

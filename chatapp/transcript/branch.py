@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from chatapp.transcript.models import Chat, Message, Place, Placed
+from chatapp.transcript.models import ENGINE_FIELDS, Chat, Message, Place, Placed, engine_message
+from compaction import messages
 
 P = TypeVar("P", bound=Placed)
 
@@ -68,6 +69,8 @@ class Branch:
     def between(self, first: int, last: int) -> list[Message]:
         return self.keep(self.chat.between(first, min(last, self.depth)))
 
-    def get(self, ids: Iterable[int]) -> list[Message]:
-        found = Message.objects.in_bulk(list(ids)).values()
-        return self.keep(message for message in found if message.chat_id == self.chat.pk)
+    def values(self, ids: Iterable[int]) -> list[messages.Message]:
+        """Recall reads a hundred for each turn, so they are spared becoming instances."""
+        rows = Message.objects.filter(pk__in=ids).values_list("chat", "segment", *ENGINE_FIELDS)
+        found = ((row[1], engine_message(*row[2:])) for row in rows if row[0] == self.chat.pk)
+        return [message for segment, message in found if self.holds(segment, message.depth)]

@@ -1,6 +1,7 @@
 import uuid
 from collections.abc import Iterable
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import models
@@ -195,10 +196,7 @@ class Message(Placed):
     @cached_property
     def value(self) -> messages.Message:
         """This message as the engine takes it."""
-        role: messages.Role = "user" if self.role == self.Role.USER else "assistant"
-        return messages.Message(
-            self.pk, self.depth, role, parts.load(self.content), self.created_at, self.tokens
-        )
+        return engine_message(*(getattr(self, name) for name in ENGINE_FIELDS))
 
     def write(self, content: Iterable[messages.Part]) -> None:
         self.content = parts.dump(content)
@@ -212,6 +210,15 @@ class Message(Placed):
     @property
     def explanation(self) -> str:
         return str(Problem(self.problem).label) if self.problem else ""
+
+
+ENGINE_FIELDS = ("id", "depth", "role", "content", "created_at", "tokens")
+
+
+def engine_message(
+    pk: int, depth: int, role: messages.Role, content: Any, created_at: datetime, tokens: int
+) -> messages.Message:
+    return messages.Message(pk, depth, role, parts.load(content), created_at, tokens)
 
 
 @prepared

@@ -41,6 +41,48 @@ def test_slow_work_holds_no_one_up(run):
     assert run(overtake()) == "both ran"
 
 
+def test_no_more_go_abreast_than_are_allowed(run):
+    queue, running, most = Queue(head_start=60, abreast=2), set(), []
+
+    async def work(number):
+        async with queue.turn(Rank.USUAL):
+            running.add(number)
+            await asyncio.sleep(0)
+            most.append(len(running))
+            running.remove(number)
+
+    async def burst():
+        await asyncio.gather(*map(work, range(7)))
+
+    run(burst())
+    assert max(most) == 2 and len(most) == 7
+
+
+def test_a_lull_comes_when_the_queue_empties_or_its_time_is_up(run):
+    queue, log = Queue(head_start=60), []
+
+    async def work(name, gate):
+        async with queue.turn(Rank.USUAL):
+            await gate.wait()
+            log.append(name)
+
+    async def rest(name, longest):
+        await queue.lull(longest)
+        log.append(name)
+
+    async def burst():
+        gate = asyncio.Event()
+        await rest("idle", 60)
+        others = asyncio.gather(work("a", gate), work("b", gate), rest("patient", 60))
+        await asyncio.sleep(0)
+        await rest("impatient", 0.001)
+        gate.set()
+        await others
+
+    run(burst())
+    assert log == ["idle", "impatient", "a", "b", "patient"]
+
+
 def test_work_that_fails_or_is_cancelled_gives_up_its_place(run):
     queue = Queue(head_start=60)
 
