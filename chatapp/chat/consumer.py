@@ -87,7 +87,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
 
     async def _catch_up(self, page: Hello) -> None:
         update = await loop.database(
-            updates.since, self.chat_id, page.revision, page.first, page.language
+            updates.since, self.chat_id, page.revision, page.first, page.language, rank=Rank.PAGE
         )
         if not update:
             await self.close(GONE)

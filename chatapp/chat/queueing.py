@@ -15,9 +15,11 @@ from django.conf import settings
 
 
 class Rank(IntEnum):
+    #: A page's update, which the browser draws while the rest goes on.
+    PAGE = 0
     #: What stands between a message that has been taken and its first word.
-    URGENT = 0
-    USUAL = 1
+    URGENT = 1
+    USUAL = 2
 
 
 class Queue:
