@@ -1,12 +1,14 @@
 """Asking for replies and stopping them. A chat writes one reply at a time; the rest wait."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from uuid import UUID, uuid5
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from chatapp import priority
 from chatapp.accounts.refusal import Refused
 from chatapp.chat import saving, titles, writing
 from chatapp.prepared import prepared
@@ -26,7 +28,7 @@ def send(
     """Sending the same `client_id` again changes nothing."""
     message = _from_person([*(file.part for file in files), *_text(text)], client_id)
     leaf = chat.leaf
-    with tree.editing(chat.pk) as chat:
+    with _asking(chat.pk) as chat:
         if was_sent(chat, client_id):
             return
         _add_question(chat, message, parent=leaf if leaf and leaf.pk == chat.leaf_id else chat.leaf)
@@ -49,13 +51,13 @@ def _sent(chat_id: UUID, client_id: UUID) -> QuerySet[Message, tuple[int]]:
 def edit(original: Message, text: str, client_id: UUID) -> None:
     files = [part for part in original.value.parts if isinstance(part, File)]
     message = _from_person([*files, *_text(text)], client_id)
-    with tree.editing(original.chat_id) as chat:
+    with _asking(original.chat_id) as chat:
         if not was_sent(chat, client_id):
             _add_question(chat, message, parent=chat.parent_of(original))
 
 
 def regenerate(reply: Message) -> None:
-    with tree.editing(reply.chat_id) as chat:
+    with _asking(reply.chat_id) as chat:
         question = chat.parent_of(reply)
         if not question or question.role != Message.Role.USER or not question.content:
             raise Refused(_("There is no message above this reply to answer again."))
@@ -76,6 +78,11 @@ def stop(chat: Chat) -> None:
             reply.stopping = True
             reply.save(update_fields=["stopping"])
             transaction.on_commit(lambda: writing.stop_here(reply.pk))
+
+
+def _asking(chat_id: UUID) -> AbstractContextManager[Chat]:
+    priority.turn_begins()
+    return tree.editing(chat_id)
 
 
 def _text(text: str) -> list[Text]:

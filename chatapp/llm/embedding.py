@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from chatapp.llm import hub
+from chatapp.priority import Pace
 from compaction.inputs import Embedder
 
 if TYPE_CHECKING:
@@ -69,6 +70,23 @@ class OnnxEmbedder:
         """Alone, because a quantised model's vector depends on what else is in its batch."""
         [vector] = self._model.embed([text[:_CHARACTERS]])
         return vector
+
+
+@dataclass(frozen=True)
+class Unhurried:
+    """An embedder for a backlog."""
+
+    embedder: Embedder
+    pace: Pace
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        import numpy as np
+
+        found = []
+        for text in texts:
+            self.pace.give_way()
+            found.append(self.embedder.embed([text]))
+        return np.concatenate(found) if found else self.embedder.embed(texts)
 
 
 @dataclass

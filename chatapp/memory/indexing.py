@@ -1,5 +1,6 @@
 """Filling the recall index. A long backlog gets its words first, vectors later."""
 
+from collections.abc import Iterator
 from dataclasses import astuple
 from uuid import UUID
 
@@ -11,14 +12,18 @@ from chatapp.llm import embedding
 from chatapp.memory import cursors, index
 from chatapp.memory.models import Memory, Passage
 from chatapp.memory.standpoint import Standpoint
+from chatapp.priority import Pace
 from chatapp.transcript import tree
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message
 from compaction import recall
 from compaction.inputs import Embedder
 
-_WORDS_STEP = 500
-_EMBED_STEP = 40
+#: Steps are in messages, and small, as each holds the interpreter and then SQLite's lock.
+_WORDS_STEP = 50
+_EMBED_STEP = 10
+#: So many get their words and vectors together.
+_FEW = 40
 #: Processes reload a chat's index after this many messages have got their vectors.
 _EMBED_JOB = 2000
 
@@ -38,14 +43,16 @@ def request(chat: Chat) -> None:
 def index_chat(chat_id: str) -> None:
     """Index the branch on show, as far as its first unfinished reply."""
     backlog: tuple[int, int] | None = None
+    pace = Pace()
     while at := Standpoint.on_show(chat_id):
         first = cursors.reached(at.memory.indexed, at.branch) + 1
         messages = _finished(at.branch.between(first, first + _WORDS_STEP - 1))
         if not messages:
             break
-        few = len(messages) <= _EMBED_STEP and not backlog
-        _store(at, messages, embedding.embedder() if few else None)
-        if not few:
+        if len(messages) <= _FEW and not backlog:
+            _store(at, messages, recall.passages([m.value for m in messages], embedding.embedder()))
+        else:
+            _store(at, messages, list(_words(messages, pace)))
             backlog = (backlog[0] if backlog else first, messages[-1].pk)
     if at:
         at.history.index()
@@ -57,8 +64,13 @@ def _finished(messages: list[Message]) -> list[Message]:
     return messages[: next((n for n, m in enumerate(messages) if m.unfinished), len(messages))]
 
 
-def _store(at: Standpoint, messages: list[Message], embedder: Embedder | None) -> None:
-    passages = recall.passages([message.value for message in messages], embedder)
+def _words(messages: list[Message], pace: Pace) -> Iterator[recall.Passage]:
+    for message in messages:
+        yield from recall.passages([message.value], None)
+        pace.give_way()
+
+
+def _store(at: Standpoint, messages: list[Message], passages: list[recall.Passage]) -> None:
     with transaction.atomic():
         memory, read = _lock(at.chat.pk), (at.memory.index_version, at.memory.indexed)
         # A message deleted meanwhile bumps the version; the caller then reads them again.
@@ -84,8 +96,9 @@ def embed_backlog(chat_id: str, first: int, last_id: int) -> None:
     if not last or not (embedder := embedding.embedder()):
         return
     branch, stop = Branch(last.chat, last), max(first, last.depth - _EMBED_JOB + 1)
+    unhurried = embedding.Unhurried(embedder, Pace())
     for end in range(last.depth, stop - 1, -_EMBED_STEP):
-        _embed(branch.between(max(stop, end - _EMBED_STEP + 1), end), embedder)
+        _embed(branch.between(max(stop, end - _EMBED_STEP + 1), end), unhurried)
     with transaction.atomic():
         if _lock(last.chat_id):
             Memory.objects.filter(pk=last.chat_id).update(index_version=F("index_version") + 1)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from chatapp.accounts.refusal import Refused
+from chatapp.priority import Pace
 from chatapp.transcript.models import Chat
 from chatapp.transcript.parts import storable
 from chatapp.transfer import archive, document, records, remembering, sources, storing
@@ -65,6 +66,7 @@ class Importer:
     on_progress: Callable[[Report], None] = lambda report: None
     on_new: Callable[[Chat], None] = lambda chat: None
     report: Report = field(default_factory=Report)
+    pace: Pace = field(default_factory=Pace)
 
     def run(self, path: Path) -> Report:
         """Whatever cannot be read is in the report, and the rest comes in."""
@@ -108,6 +110,7 @@ class Importer:
         def on_step(done: float) -> None:
             report.fraction = began + done * (ends - began)
             self.on_progress(report)
+            self.pace.give_way()
 
         if isinstance(read, document.Account):
             remembering.restore_account(self.owner, read)

@@ -9,10 +9,13 @@ import django
 from django.conf import settings
 from django.utils import translation
 
+from chatapp import priority
+
 _REPORT_SECONDS = 0.5
 
 
 def main(import_id: str, database: str) -> None:
+    priority.lower()
     parent = os.getppid()
     os.environ["DJANGO_SETTINGS_MODULE"] = "chatapp.settings"
     settings.DATABASES["default"]["NAME"] = database

@@ -17,6 +17,7 @@ from django.http import HttpRequest
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from chatapp import priority
 from chatapp.accounts.refusal import Refused
 from chatapp.jobs import queue
 from chatapp.transcript.parts import storable
@@ -73,10 +74,8 @@ def run(import_id: int) -> None:
         database = str(connection.settings_dict["NAME"])
         command = [sys.executable, "-m", "chatapp.transfer.process", str(import_id), database]
         environment = os.environ | {"TIDYCHAT_DATA_DIR": str(settings.DATA_DIR)}
-        # In a session of its own it misses Ctrl-C. It ends with this process, and is resumed.
-        subprocess.run(
-            command, cwd=settings.PACKAGE_DIR.parent, env=environment, start_new_session=True
-        )
+        # It ends with this process, and is resumed.
+        subprocess.run(command, cwd=settings.PACKAGE_DIR.parent, env=environment, **priority.APART)
     if upload := unfinished.first():
         with translation.override(upload.language):
             upload.report.fail("", _("The import broke off. Import the file again to finish it."))

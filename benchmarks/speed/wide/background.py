@@ -4,6 +4,7 @@ import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from benchmarks.speed import text
@@ -46,43 +47,60 @@ def replay(size: int, scene: Scene) -> Iterator[Figure]:
 
 
 def meanwhile(scene: Scene) -> Iterator[Figure]:
+    """Each is compared with quiet turns just before and after it, as a machine's speed drifts."""
     scene.warm_up()
-    product = scene.product
     with scene.tab() as tab:
         tab.open(scene.known["idle"])
-        idle = _turns(scene, tab, lambda: True)
-        yield Figure("Enter to first token, with nothing in the background", idle)
+        after = _turns(scene, tab, lambda: True)
+        for work, running in _WORK.items():
+            with running(scene) as is_running:
+                samples = _turns(scene, tab, is_running)
+            scene.product.settle()
+            before, after = after, _turns(scene, tab, lambda: True)
+            quiet = statistics.median(before + after)
+            note = f"{statistics.median(samples) / quiet:.2f} times the {quiet:.0f} ms without it"
+            yield Figure(f"Enter to first token during {work}", samples, note=note)
 
-        def during(work: str, is_running: Callable[[], object]) -> Figure:
-            samples = _turns(scene, tab, is_running)
-            ratio = statistics.median(samples) / statistics.median(idle)
-            return Figure(f"The same during {work}", samples, note=f"{ratio:.1f} times as long")
 
-        [path] = product.import_chats({scene.known["secret"]: [text.chat(10_000, seed=2)]})
-        with scene.tab() as other:
-            other.open(path, rest=False)
-            product.until(product.lanes)
-        yield during("the indexing of 10,000 messages", product.lanes)
-        scene.discard(path)
-        product.settle()
+@contextmanager
+def _indexing(scene: Scene) -> Iterator[Callable[[], object]]:
+    product = scene.product
+    [path] = product.import_chats({scene.known["secret"]: [text.chat(10_000, seed=2)]})
+    with scene.tab() as other:
+        other.open(path, rest=False)
+        product.until(product.lanes)
+    yield product.lanes
+    scene.discard(path)
 
-        page = _start_replay(scene, 5_000)
-        yield during("a replay", lambda: _replaying(scene))
-        scene.post(page.replace("/change/", "/cancel/"))
-        product.settle()
 
-        export, kind = _chatgpt_export(2_000, "meanwhile"), "application/octet-stream"
-        scene.post("/transfer/?name=c.json", content=export, headers={"Content-Type": kind})
-        unfinished = "SELECT id FROM transfer_import WHERE status <> 'ended'"
-        yield during("an import", lambda: product.site.rows(unfinished))
-        for (left,) in product.site.rows(unfinished):
-            scene.post(f"/transfer/imports/{left}/dismiss/")
+@contextmanager
+def _long_replay(scene: Scene) -> Iterator[Callable[[], object]]:
+    page = _start_replay(scene, 5_000)
+    yield lambda: _replaying(scene)
+    scene.post(page.replace("/change/", "/cancel/"))
+
+
+@contextmanager
+def _importing(scene: Scene) -> Iterator[Callable[[], object]]:
+    export, kind = _chatgpt_export(2_000, "meanwhile"), "application/octet-stream"
+    scene.post("/transfer/?name=c.json", content=export, headers={"Content-Type": kind})
+    unfinished = "SELECT id FROM transfer_import WHERE status <> 'ended'"
+    yield lambda: scene.product.site.rows(unfinished)
+    for (left,) in scene.product.site.rows(unfinished):
+        scene.post(f"/transfer/imports/{left}/dismiss/")
+
+
+_WORK = {
+    "the indexing of 10,000 messages": _indexing,
+    "a replay": _long_replay,
+    "an import": _importing,
+}
 
 
 def _turns(scene: Scene, tab: Tab, is_running: Callable[[], object]) -> list[float]:
     """Only turns that ended while the work was still running count."""
     samples, questions = [], text.look_backs("meanwhile")
-    for _ in scene.repeats(9):
+    for _ in scene.repeats(15):
         tab.page.wait_for_timeout(500)
         first, _last = tab.say(next(questions))
         if not is_running():

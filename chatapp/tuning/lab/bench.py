@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from chatapp.llm.embedding import OnnxEmbedder
+from chatapp.llm.embedding import OnnxEmbedder, Unhurried
+from chatapp.priority import Pace
 from chatapp.tuning.lab import blanks
 from chatapp.tuning.lab.process import Line
 from compaction.budget import limits
@@ -47,6 +49,7 @@ class Order:
     #: With none, the model-free compactor tidies.
     summariser_window: int | None
     ask_probes: bool
+    pace: Pace = field(default_factory=Pace)
 
 
 class Answer(NamedTuple):
@@ -67,6 +70,7 @@ def run(line: Line, order: Order) -> tuple[Result, list[Answer]]:
     def on_step(step: Step) -> None:
         nonlocal done, reported
         done += 1
+        order.pace.give_way()
         if step.kind == "probe":
             examined.put(step.number, step.request, at_end=True)
         if time.monotonic() > reported + _REPORT_SECONDS:
@@ -89,7 +93,7 @@ def _strategy(line: Line, order: Order) -> Strategy:
         # The model-free compactor leaves out of its summary what it expects the facts to hold.
         return SummariseNearLimit(sizes.soft, summary_tokens=sizes.summary, token_ratio=ratio)
     if order.embedding_model:
-        setup = replace(setup, embedder=_embedder(order.embedding_model))
+        setup = replace(setup, embedder=_embedder(order.embedding_model, order.pace.signal))
     return Engine(setup, order.pinned_prompt)
 
 
@@ -149,8 +153,8 @@ class _Summariser:
 class _SharedEmbedder:
     """Every contender embeds the same passages of a chat, in the same batches."""
 
-    def __init__(self, name: str) -> None:
-        self._embed = lru_cache(maxsize=20_000)(OnnxEmbedder(name).embed)
+    def __init__(self, name: str, signal: Path) -> None:
+        self._embed = lru_cache(maxsize=20_000)(Unhurried(OnnxEmbedder(name), Pace(signal)).embed)
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         return self._embed(tuple(texts)).copy()

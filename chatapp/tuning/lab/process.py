@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, TypeVar
 
-T = TypeVar("T")
+from chatapp import priority
 
-_NICENESS = 10
+T = TypeVar("T")
 
 
 class Line:
@@ -52,7 +52,7 @@ def started() -> Iterator[Line]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-        start_new_session=True,
+        **priority.APART,
     ) as child:
         assert child.stdin and child.stdout
         try:
@@ -62,8 +62,7 @@ def started() -> Iterator[Line]:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    priority.lower()
     # Libraries print too, so the line gets a descriptor of its own.
     outgoing = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

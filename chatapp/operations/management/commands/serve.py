@@ -3,6 +3,7 @@ import gc
 import ipaddress
 import os
 import socket
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -110,5 +111,7 @@ def _serve(listener: socket.socket) -> None:
     # Views are imported now, before the warm-up competes with the first page for the interpreter.
     get_resolver().check()
     gc.freeze()
+    # After each query, a turn waits this long for the interpreter if a job has taken it meanwhile.
+    sys.setswitchinterval(0.001)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
