@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 # Dependencies first, so that a change to the code does not install them again.
 COPY requirements.txt /src/

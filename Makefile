@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# The embedder's runtime, onnxruntime, has no build for a later Python yet.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN = .venv/bin
 
 PYTEST = $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
@@ -33,18 +35,20 @@ check: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit("Tidy Chat needs Python 3.11 or later: set PYTHON=." if sys.version_info < (3, 11) else 0)'
+$(BIN)/uv: .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null \
+		|| { echo "Tidy Chat needs Python $(VERSION). Install it, or set PYTHON= to its path."; exit 1; }
 	@echo "Setting up .venv. This happens once."
-	@$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv --clear .venv
 	@$(BIN)/python -m pip install --quiet uv
+	@touch $@
 
-.venv/.run: requirements.txt pyproject.toml | $(BIN)/uv
+.venv/.run: requirements.txt pyproject.toml $(BIN)/uv
 	@$(call INSTALL,--editable .)
 	@touch $@
 
 # Tests start many processes, each of which would compile its imports if it may not cache them.
 .venv/.dev: export UV_COMPILE_BYTECODE = 1
-.venv/.dev: requirements.txt pyproject.toml | $(BIN)/uv
+.venv/.dev: requirements.txt pyproject.toml $(BIN)/uv
 	@$(call INSTALL,--editable '.[dev]')
 	@touch $@ .venv/.run

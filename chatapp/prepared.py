@@ -8,16 +8,14 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import cache, wraps
 from inspect import signature
-from typing import Any, ParamSpec, TypeVar
+from itertools import starmap
+from typing import Any
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.query import get_related_populators
 
-P = ParamSpec("P")
-Row = TypeVar("Row")
-
-_FIELDS: dict[type, Callable[[], "models.Field[Any, Any]"]] = {
+_FIELDS: dict[type, Callable[[], models.Field[Any, Any]]] = {
     datetime: models.DateTimeField,
     int: models.BigIntegerField,
     str: models.TextField,
@@ -25,7 +23,7 @@ _FIELDS: dict[type, Callable[[], "models.Field[Any, Any]"]] = {
 }
 
 
-def prepared(build: Callable[P, "models.QuerySet[Any, Row]"]) -> Callable[P, list[Row]]:
+def prepared[**P, Row](build: Callable[P, models.QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     """The function is called once, with stand-ins, so it may only pass its arguments to filters.
 
     Arguments go by position. Rows are instances, with any `select_related`, or plain tuples.
@@ -39,7 +37,7 @@ def prepared(build: Callable[P, "models.QuerySet[Any, Row]"]) -> Callable[P, lis
     return run
 
 
-def first(rows: list[Row]) -> Row | None:
+def first[Row](rows: list[Row]) -> Row | None:
     return rows[0] if rows else None
 
 
@@ -58,9 +56,9 @@ def _planning_once(connection: Any) -> Any:
 
 
 class _Query:
-    def __init__(self, build: Callable[..., "models.QuerySet[Any, Any]"]) -> None:
+    def __init__(self, build: Callable[..., models.QuerySet[Any, Any]]) -> None:
         kinds = [parameter.annotation for parameter in signature(build).parameters.values()]
-        queryset = build(*map(_Argument, range(len(kinds)), kinds))
+        queryset = build(*starmap(_Argument, enumerate(kinds)))
         self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self._sql, self._parameters = self._compiler.as_sql()
         columns: list[Any] = [column for column, *_ in self._compiler.select]
@@ -68,8 +66,9 @@ class _Query:
         self._model: Any = None if queryset.query.selected else queryset.model
         if self._model and (info := self._compiler.klass_info):
             self._names = [columns[at].target.attname for at in info["select_fields"]]
-            populators: Any = get_related_populators  # The stubs describe Django 6.
-            self._related = populators(info, self._compiler.select, DEFAULT_DB_ALIAS)
+            self._related = get_related_populators(
+                info, self._compiler.select, DEFAULT_DB_ALIAS, models.FETCH_ONE
+            )
 
     def run(self, arguments: tuple[Any, ...]) -> list[Any]:
         connection = connections[DEFAULT_DB_ALIAS]

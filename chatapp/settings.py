@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import environ
-from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
+from django.utils.csp import CSP
 from platformdirs import user_data_path
 
 from chatapp import datadir
@@ -42,19 +42,15 @@ if _tls:
     # Joining the browsers' preload list is hard to undo, and is for the domain's owner to choose.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
-CONTENT_SECURITY_POLICY = {
-    # The admin's theme evaluates script in attributes.
-    "EXCLUDE_URL_PREFIXES": ["/admin/"],
-    "DIRECTIVES": {
-        "default-src": [NONE],
-        "script-src": [SELF],
-        "style-src": [SELF],
-        "img-src": [SELF],
-        "connect-src": [SELF],
-        "form-action": [SELF],
-        "base-uri": [NONE],
-        "frame-ancestors": [NONE],
-    },
+SECURE_CSP = {
+    "default-src": [CSP.NONE],
+    "script-src": [CSP.SELF],
+    "style-src": [CSP.SELF],
+    "img-src": [CSP.SELF],
+    "connect-src": [CSP.SELF],
+    "form-action": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
 }
 
 # Models
@@ -102,7 +98,7 @@ MIDDLEWARE = [
     "chatapp.operations.health.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "chatapp.operations.csp.Middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -178,8 +174,7 @@ _mail = env.mail("TIDYCHAT_EMAIL_URL")
 SENDS_MAIL = bool(_mail)
 if SENDS_MAIL and not SITE_URL:
     raise ImproperlyConfigured("TIDYCHAT_EMAIL_URL needs TIDYCHAT_URL, for the links in e-mails.")
-globals().update(_mail)
-EMAIL_TIMEOUT = 15
+MAILERS = {"default": {"OPTIONS": _mail | {"timeout": 15}}} if SENDS_MAIL else {}
 DEFAULT_FROM_EMAIL = env.text("TIDYCHAT_EMAIL_FROM", f"Tidy Chat <tidychat@{_site.hostname}>")
 
 # Embedded with nothing set; scaled with DATABASE_URL and REDIS_URL.

@@ -26,12 +26,12 @@ class History(Protocol):
     def get(self, ids: Iterable[int]) -> Mapping[int, Message]:
         """Those of these messages that are on the branch."""
 
-    def index(self) -> "Index":
+    def index(self) -> Index:
         """The branch's passages, as far as they have been indexed."""
 
 
 class Embedder(Protocol):
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One vector of length 1 for each text."""
 
 

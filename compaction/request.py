@@ -51,7 +51,7 @@ class Usage:
         """The size of the whole request, cached or not."""
         return self.input + self.cache_read + self.cache_write
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(
             self.input + other.input,
             self.cache_read + other.cache_read,

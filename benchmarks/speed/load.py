@@ -68,7 +68,7 @@ async def _turn(line: Line, question: str, manner: Manner) -> Waits | None:
     try:
         async with asyncio.timeout(PATIENCE):
             _, first = await asyncio.gather(line.send(question), _hear(line, manner))
-    except (OSError, ConnectionClosed):
+    except OSError, ConnectionClosed:
         return None
     return Waits((first - began) * 1000, (time.perf_counter() - began) * 1000)
 

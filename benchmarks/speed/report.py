@@ -24,7 +24,7 @@ class Figure:
     limit: float | None = None
     failures: int = 0
     note: str = ""
-    peer: "Figure | None" = field(default=None, init=False)
+    peer: Figure | None = field(default=None, init=False)
 
     @property
     def median(self) -> float:

@@ -24,7 +24,7 @@ class QuotaInline(TabularInline):
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):  # type: ignore[misc]
+class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
     form = forms.UserChangeForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm
@@ -42,7 +42,7 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):  # type: ignore[misc]
 
 
 @admin.register(Group)
-class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):  # type: ignore[misc]
+class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
     inlines = [QuotaInline]
 
 

@@ -61,7 +61,7 @@ def _count_request(user_id: int) -> int:
     key = f"requests:{user_id}:{time.time() // 60:.0f}"
     try:
         return 1 if _counts().add(key, 1, timeout=120) else _counts().incr(key)
-    except (RedisError, ValueError):
+    except RedisError, ValueError:
         return 0
 
 

@@ -49,7 +49,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         try:
             hello = Hello.model_validate_json(text_data or "")
             hello.language = translation.get_supported_language_variant(hello.language)
-        except (ValidationError, LookupError):
+        except ValidationError, LookupError:
             await self.close(4400)
             return
         if self.page and not await self._still_allowed():

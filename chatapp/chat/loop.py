@@ -4,15 +4,12 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 from django.db import close_old_connections
 
 from chatapp.chat import queueing
 from chatapp.chat.queueing import Rank
-
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 #: None in a worker or a command.
 server: asyncio.AbstractEventLoop | None = None
@@ -36,7 +33,7 @@ def _start(work: Coroutine[Any, Any, None]) -> None:
     task.add_done_callback(_tasks.discard)
 
 
-async def database(
+async def database[*Arguments, T](
     function: Callable[[*Arguments], T], *args: *Arguments, rank: Rank = Rank.URGENT
 ) -> T:
     def call() -> T:

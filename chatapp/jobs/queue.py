@@ -85,7 +85,7 @@ def _unfinished(function: str, lane: str) -> QuerySet[Job]:
 def dispatch(job_id: int) -> None:
     try:
         app.send_task("run_job", [job_id], retry=False)
-    except (OperationalError, RedisError):
+    except OperationalError, RedisError:
         logger.warning("The broker is unreachable; job %s waits for the next sweep.", job_id)
 
 
@@ -93,7 +93,7 @@ def broker_answers() -> bool:
     try:
         with app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-    except (OperationalError, RedisError):
+    except OperationalError, RedisError:
         return False
     return True
 

@@ -46,14 +46,14 @@ _BY_TYPE = {
 }
 
 _Key = tuple[asyncio.AbstractEventLoop, str, str]
-_clients: dict[_Key, tuple["asyncio.Future[AsyncAnthropic]", asyncio.Task[None]]] = {}
+_clients: dict[_Key, tuple[asyncio.Future[AsyncAnthropic], asyncio.Task[None]]] = {}
 
 
 def address() -> str:
     return settings.ANTHROPIC_BASE_URL or ANTHROPIC_URL
 
 
-async def client() -> "AsyncAnthropic":
+async def client() -> AsyncAnthropic:
     """This event loop's client."""
     loop = asyncio.get_running_loop()
     key = loop, address(), settings.ANTHROPIC_API_KEY
@@ -63,7 +63,7 @@ async def client() -> "AsyncAnthropic":
     return await asyncio.shield(_clients[key][0])
 
 
-async def _keep_open(key: _Key, ready: "asyncio.Future[AsyncAnthropic]") -> None:
+async def _keep_open(key: _Key, ready: asyncio.Future[AsyncAnthropic]) -> None:
     """Make a client, and close it when its loop ends and so cancels this task."""
     try:
         # The first imports the SDK, which takes too long for the loop.
@@ -78,7 +78,7 @@ async def _keep_open(key: _Key, ready: "asyncio.Future[AsyncAnthropic]") -> None
         del _clients[key]
 
 
-def _new_client(url: str, key: str) -> "AsyncAnthropic":
+def _new_client(url: str, key: str) -> AsyncAnthropic:
     import anthropic
 
     return anthropic.AsyncAnthropic(
@@ -106,7 +106,7 @@ async def create(body: Json) -> Json:
     return message
 
 
-async def open_stream(body: Json) -> "AsyncStream[Json]":
+async def open_stream(body: Json) -> AsyncStream[Json]:
     events: AsyncStream[Json] = await _post(body | {"stream": True}, stream=True)
     return events
 
@@ -155,7 +155,7 @@ def failures(when_disconnected: Problem) -> Iterator[None]:
         raise ModelError(Problem.CUT, "The server sent broken JSON.") from None
 
 
-def _problem(error: "APIStatusError") -> Problem:
+def _problem(error: APIStatusError) -> Problem:
     said = (error.api_message or error.message).lower()
     if "spend_limit" in (error.error_code or "") or "credit balance" in said:
         return Problem.SPEND_CAP
@@ -164,7 +164,7 @@ def _problem(error: "APIStatusError") -> Problem:
     return _BY_STATUS.get(error.status_code) or _BY_TYPE.get(error.type or "", Problem.UNKNOWN)
 
 
-def _asked_wait(error: "APIStatusError") -> float | None:
+def _asked_wait(error: APIStatusError) -> float | None:
     """The seconds that the server wants before another try; None if another is useless."""
     headers = error.response.headers
     passing = error.status_code in (408, 409, 429) or error.status_code >= 500

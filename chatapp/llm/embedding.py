@@ -57,7 +57,7 @@ class OnnxEmbedder:
         )
         self._thread = ThreadPoolExecutor(1, "embedding")
 
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         import numpy as np
 
         found = [
@@ -79,7 +79,7 @@ class Unhurried:
     embedder: Embedder
     pace: Pace
 
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         import numpy as np
 
         found = []

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Awaitable, Callable
-from typing import Literal, TypeVar
+from typing import Literal
 
 from chatapp.llm import api
 from chatapp.llm.errors import ModelError, Problem
 from chatapp.llm.wire import Json
 
-T = TypeVar("T")
 Feature = Literal["tools", "output_config"]
 
 _COMPLAINTS: dict[Feature, re.Pattern[str]] = {
@@ -27,7 +26,7 @@ def forget() -> None:
     _refused.clear()
 
 
-async def send(call: Callable[[Json], Awaitable[T]], body: Json, feature: Feature) -> T:
+async def send[T](call: Callable[[Json], Awaitable[T]], body: Json, feature: Feature) -> T:
     """Make the call; if the server complains of the feature, make it without, from now on."""
     if refused(body["model"], feature):
         return await call(_without(body, feature))

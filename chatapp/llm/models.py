@@ -9,7 +9,7 @@ from django.utils import timezone
 from compaction.request import Usage
 
 
-def _rate(help_text: str, **options: Any) -> "models.DecimalField[Decimal, Decimal]":
+def _rate(help_text: str, **options: Any) -> models.DecimalField[Decimal, Decimal]:
     return models.DecimalField(
         max_digits=10,
         decimal_places=4,

@@ -19,7 +19,7 @@ _UNFINISHED = ("max_tokens", "model_context_window_exceeded", "pause_turn")
 
 async def stream(
     request: Request, model: Model, *, run_tool: RunTool, load: wire.Load | None, tool_rounds: int
-) -> AsyncGenerator[Event, None]:
+) -> AsyncGenerator[Event]:
     """Ends with `Finished`, or raises `ModelError`. Cancel or close it to stop the model.
 
     `load` is called in a thread. The model may use tools `tool_rounds` times, then must answer.
@@ -45,9 +45,7 @@ async def _body(request: Request, model: Model, load: wire.Load | None) -> wire.
     return wire.to_wire(request, model.name)
 
 
-async def _converse(
-    body: wire.Json, run_tool: RunTool, tool_rounds: int
-) -> AsyncGenerator[Event, None]:
+async def _converse(body: wire.Json, run_tool: RunTool, tool_rounds: int) -> AsyncGenerator[Event]:
     """Thinking is signed over all that came before it, so the body only ever grows."""
     spent = Spent(Usage(), 0)
     for rounds_left in range(tool_rounds, -1, -1):

@@ -39,7 +39,7 @@ class Round:
         self._written = 0
         self._thinking = False
 
-    async def run(self, body: Json) -> AsyncGenerator[Event, None]:
+    async def run(self, body: Json) -> AsyncGenerator[Event]:
         try:
             async with asyncio.timeout(STALL_SECONDS):
                 stream = await fallbacks.send(api.open_stream, body, "tools")

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 STALL_SECONDS = 300.0
 
 
-async def stream(request: Request) -> AsyncGenerator[Event, None]:
+async def stream(request: Request) -> AsyncGenerator[Event]:
     order = {"messages": _messages(request), "max_tokens": request.max_output}
     with _process().ask(order) as notes:
         while True:

@@ -70,7 +70,7 @@ class Host:
             self._say(id=id, error=str(error))
 
     def _generate(
-        self, runner: "Runner", id: int, messages: list[dict[str, str]], max_tokens: int
+        self, runner: Runner, id: int, messages: list[dict[str, str]], max_tokens: int
     ) -> None:
         from mistralrs import ChatCompletionRequest
 

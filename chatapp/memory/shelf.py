@@ -2,16 +2,13 @@
 
 import threading
 from collections import OrderedDict
-from typing import Generic, TypeVar
 from uuid import UUID
-
-T = TypeVar("T")
 
 #: Each chat counts for something, so that short ones leave too.
 _LEAST_SIZE = 100
 
 
-class Shelf(Generic[T]):
+class Shelf[T]:
     def __init__(self, room: int) -> None:
         self._room = room
         self._kept: OrderedDict[UUID, tuple[T, int]] = OrderedDict()

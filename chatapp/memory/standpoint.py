@@ -48,13 +48,13 @@ class Standpoint:
         self.history = StoredHistory(self.branch, self.memory.index_version)
 
     @classmethod
-    def on_show(cls, chat_id: UUID | str) -> "Standpoint | None":
+    def on_show(cls, chat_id: UUID | str) -> Standpoint | None:
         """From the last message on show that is finished. None if the chat has been deleted."""
         chat = Chat.find(UUID(str(chat_id)))
         return cls.settled(chat) if chat else None
 
     @classmethod
-    def settled(cls, chat: Chat) -> "Standpoint":
+    def settled(cls, chat: Chat) -> Standpoint:
         open_replies = Branch.on_show(chat).keep(chat.open_replies)
         return cls(chat, chat.place_above(open_replies[0]) if open_replies else chat.leaf)
 

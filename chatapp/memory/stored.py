@@ -1,12 +1,10 @@
 """The engine's values, to and from the JSON that stores them."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from chatapp.transcript.parts import storable
-
-T = TypeVar("T")
 
 _adapters: dict[type, TypeAdapter[Any]] = {}
 
@@ -15,7 +13,7 @@ def dump(value: object) -> Any:
     return storable(_adapter(type(value)).dump_python(value, mode="json"))
 
 
-def load(kind: type[T], stored: object) -> T:
+def load[T](kind: type[T], stored: object) -> T:
     value: T = _adapter(kind).validate_python(stored)
     return value
 

@@ -88,7 +88,7 @@ def _unpack(path: Path, folder: Path) -> None:
             cursor = copy.cursor()
             cursor.execute("SELECT app, name FROM django_migrations")
             applied = set(cursor.fetchall())
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, DatabaseError):
+    except zipfile.BadZipFile, zlib.error, EOFError, KeyError, DatabaseError:
         raise CommandError(f"{path} is damaged, or is not a Tidy Chat backup.") from None
     if ("transcript", "0001_initial") not in applied:
         raise CommandError(f"{path} is not a Tidy Chat backup.")

@@ -43,7 +43,7 @@ def count(name: str, default: int, *, least: int = 1) -> int:
 def time_zone(name: str) -> str:
     try:
         return ZoneInfo(text(name, "UTC")).key
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise _wrong(name, "the name of a time zone, such as Europe/Oslo") from None
 
 
@@ -61,9 +61,18 @@ def site(name: str) -> SplitResult:
 
 
 def mail(name: str) -> dict[str, Any]:
-    """Only SMTP: the other backends would put links that reset passwords in a log."""
-    address = url(name, "smtp+tls", "smtp+ssl", "smtp")
-    return dict(environ.Env.email_url_config(address)) if address else {}
+    """A mailer's options. Only SMTP: other backends would put password reset links in a log."""
+    if not (address := url(name, "smtp+tls", "smtp+ssl", "smtp")):
+        return {}
+    given = environ.Env.email_url_config(address)
+    return {
+        "host": given["EMAIL_HOST"],
+        "port": given["EMAIL_PORT"],
+        "username": given["EMAIL_HOST_USER"],
+        "password": given["EMAIL_HOST_PASSWORD"],
+        "use_tls": given.get("EMAIL_USE_TLS"),
+        "use_ssl": given.get("EMAIL_USE_SSL"),
+    }
 
 
 def _wrong(name: str, expected: str) -> ImproperlyConfigured:

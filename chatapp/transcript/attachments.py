@@ -116,7 +116,7 @@ def _image(data: bytes) -> _Read:
         raise Refused(
             _("The image has more than %(limit)d million pixels.") % {"limit": MAX_PIXELS // 10**6}
         ) from None
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         raise Refused(_("The image is damaged, or is not what its name says.")) from None
     image.info.clear()
     saved = io.BytesIO()
@@ -136,9 +136,9 @@ def _pdf(data: bytes) -> _Read:
         if len(reader.pages) > MAX_PAGES:
             raise Refused(_("The PDF has more than %(limit)d pages.") % {"limit": MAX_PAGES})
         pages = [page.extract_text() for page in reader.pages]
-    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
+    except pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError:
         raise Refused(_("The PDF is encrypted. Save a copy without a password.")) from None
-    except (pypdf.errors.PyPdfError, KeyError, TypeError, ValueError):
+    except pypdf.errors.PyPdfError, KeyError, TypeError, ValueError:
         raise Refused(_("The PDF is damaged, or is not what its name says.")) from None
     text = "\n\n".join(pages).strip()
     if len(pages) <= _PAGES_SENT_WHOLE and not reader.is_encrypted:

@@ -2,14 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from django.db.models import QuerySet
 
 from chatapp.transcript.models import ENGINE_FIELDS, Chat, Message, Place, Placed, engine_message
 from compaction import messages
-
-P = TypeVar("P", bound=Placed)
 
 
 class Branch:
@@ -26,10 +23,10 @@ class Branch:
         )
 
     @classmethod
-    def on_show(cls, chat: Chat) -> "Branch":
+    def on_show(cls, chat: Chat) -> Branch:
         return cls(chat, chat.leaf)
 
-    def within(self, chat: Chat) -> "Branch":
+    def within(self, chat: Chat) -> Branch:
         """The same branch, in a fresher copy of the chat."""
         return Branch(chat, Place(self.segment, self.depth))
 
@@ -57,7 +54,7 @@ class Branch:
             depth = start - 1
         raise AssertionError("Every branch starts in segment 0.")
 
-    def keep(self, things: Iterable[P]) -> list[P]:
+    def keep[P: Placed](self, things: Iterable[P]) -> list[P]:
         return [thing for thing in things if self.holds(thing.segment, thing.depth)]
 
     def span(self, first: int, last: int) -> QuerySet[Message]:

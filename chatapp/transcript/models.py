@@ -79,7 +79,7 @@ class Chat(models.Model):
         return reverse("chat", args=[self.pk])
 
     @staticmethod
-    def find(chat_id: uuid.UUID) -> "Chat | None":
+    def find(chat_id: uuid.UUID) -> Chat | None:
         return first(_with_leaf(chat_id))
 
     @property
@@ -87,28 +87,28 @@ class Chat(models.Model):
         return self.title or gettext("New chat")
 
     @property
-    def open_replies(self) -> list["Message"]:
+    def open_replies(self) -> list[Message]:
         """On every branch, in the order that they were asked for."""
         return self._own(_open_replies(self.pk))
 
-    def between(self, start: int, end: int) -> list["Message"]:
+    def between(self, start: int, end: int) -> list[Message]:
         """The messages of every branch at these depths."""
         return self._own(_between(self.pk, start, end))
 
-    def _own(self, messages: list["Message"]) -> list["Message"]:
+    def _own(self, messages: list[Message]) -> list[Message]:
         for message in messages:
             message.chat = self
         return messages
 
-    def place_above(self, message: "Placed") -> Place:
+    def place_above(self, message: Placed) -> Place:
         """Where a message's parent is."""
         above, start = self.forks[message.segment - 1] if message.segment else (0, None)
         return Place(above if start == message.depth else message.segment, message.depth - 1)
 
-    def parent_of(self, message: "Placed") -> "Message | None":
+    def parent_of(self, message: Placed) -> Message | None:
         return self.messages.filter(**self.place_above(message)._asdict()).first()
 
-    def versions(self, message: "Placed") -> list[int]:
+    def versions(self, message: Placed) -> list[int]:
         """The segments of a message and of its edits or regenerations, oldest first."""
         fork = [self.place_above(message).segment, message.depth]
         return [fork[0], *(segment for segment, at in enumerate(self.forks, 1) if at == fork)]
@@ -236,7 +236,7 @@ def _between(chat_id: uuid.UUID, start: int, end: int) -> models.QuerySet[Messag
     return Message.objects.filter(chat=chat_id, depth__range=(start, end)).order_by("depth")
 
 
-def _upload_path(attachment: "Attachment", name: str) -> str:
+def _upload_path(attachment: Attachment, name: str) -> str:
     return f"{attachment.owner_id}/{attachment.pk}"
 
 

@@ -93,6 +93,8 @@ class Importer:
                         read, value = sources.read(value), {"title": sources.title(value)}
                         holds_chats = True
                         self._store(read, file)
+                        if omission := sources.omission(read):
+                            report.fail(_place(name, record.line, number, value["title"]), omission)
                     except Refused as cause:
                         if isinstance(cause, sources.Unknown) and not holds_chats:
                             return

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -16,8 +16,6 @@ from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message, Place
 from chatapp.transfer import document
 from compaction.memory import Trigger
-
-Dated = TypeVar("Dated", Fact, Forgotten, Compaction)
 
 #: What a fact has in an export just as in the database.
 FACT_FIELDS = (
@@ -151,7 +149,7 @@ def _markers(
             Compaction.objects.filter(pk=row.pk).update(parent=rows[one.parent])
 
 
-def _save(dated: Sequence[tuple[Dated, datetime]]) -> None:
+def _save[Dated: (Fact, Forgotten, Compaction)](dated: Sequence[tuple[Dated, datetime]]) -> None:
     """These models stamp a new row with the present, so its own time goes in afterwards."""
     if dated:
         rows, table = [row for row, _ in dated], type(dated[0][0]).objects

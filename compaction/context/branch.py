@@ -27,7 +27,7 @@ class Branch:
         self.allowance = min(self.layout.documents(), writer.setup.policy.document_tokens)
 
     @classmethod
-    def of(cls, snapshot: Snapshot, setup: Setup, *, asking: bool = False) -> "Branch":
+    def of(cls, snapshot: Snapshot, setup: Setup, *, asking: bool = False) -> Branch:
         writer = Writer(setup, snapshot, tools=prompt.offers_tools(setup))
         return cls(snapshot, writer, asking=asking)
 
@@ -47,17 +47,17 @@ class Branch:
             message=tail[-1] if self.asking else None,
         )
 
-    def under(self, compaction: Compaction) -> "Branch":
+    def under(self, compaction: Compaction) -> Branch:
         tail = tuple(m for m in self.snapshot.tail if m.depth >= compaction.verbatim_from)
         snapshot = replace(self.snapshot, compaction=compaction, tail=tail)
         return Branch(snapshot, self.writer, asking=self.asking)
 
-    def masked(self, masks: Iterable[Mask]) -> "Branch":
+    def masked(self, masks: Iterable[Mask]) -> Branch:
         """With these masks too. A new mask replaces an older one of the same part."""
         merged = {(mask.message_id, mask.part): mask for mask in (*self.compaction.masks, *masks)}
         return self.under(replace(self.compaction, masks=tuple(merged.values())))
 
-    def cut(self, verbatim_from: int) -> "Branch":
+    def cut(self, verbatim_from: int) -> Branch:
         """Without the earlier messages. A document that is still whole moves into the memory."""
         staying = {message.id for message in self.snapshot.tail if message.depth >= verbatim_from}
         held = [
@@ -84,7 +84,7 @@ class Branch:
         }
         return [*held.values(), *filter(self._whole_parts, self.snapshot.tail)]
 
-    def previewing(self, document: Message) -> "Branch":
+    def previewing(self, document: Message) -> Branch:
         if document.depth >= self.compaction.verbatim_from:
             parts = self._whole_parts(document)
             return self.masked(Mask(document.id, number, "preview") for number in parts)
@@ -96,7 +96,7 @@ class Branch:
         )
         return self.under(replace(self.compaction, restored=restored))
 
-    def record(self, before: "Branch", trigger: Trigger, tier: Tier) -> Compaction:
+    def record(self, before: Branch, trigger: Trigger, tier: Tier) -> Compaction:
         """This state as a compaction that needed no summariser.
 
         It reads through the newest user message, so that it survives a regenerated reply.

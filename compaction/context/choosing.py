@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from compaction import recall
 from compaction.context import blocks
@@ -13,8 +12,6 @@ from compaction.inputs import Snapshot
 from compaction.memory import Fact, Line, Section
 from compaction.messages import Message, Span
 from compaction.tokens import clip
-
-Item = TypeVar("Item")
 
 # A part that met its cap at a compaction stays as it is while calibration moves the token ratio
 # by up to this much. Cutting it again would empty the cache.
@@ -32,7 +29,7 @@ class Room:
     def __init__(self, tokens: int) -> None:
         self.left = tokens
 
-    def take(
+    def take[Item](
         self,
         ranked: Sequence[Item],
         write: Callable[[Sequence[Item]], list[Piece]],
@@ -48,7 +45,7 @@ class Room:
         return tuple(ranked)
 
 
-def _most_that_fit(
+def _most_that_fit[Item](
     ranked: Sequence[Item], cost: Callable[[Sequence[Item]], int], room: int
 ) -> list[Item]:
     """The best items that fit, passing over any that would not fit even alone."""

@@ -29,7 +29,7 @@ class _Item:
     name: str
     terms: frozenset[str]
 
-    def replaces(self, older: "_Item") -> bool:
+    def replaces(self, older: _Item) -> bool:
         if self.name and older.name:
             return self.name == older.name
         return len(self.terms & older.terms) >= _SAME_CODE * len(self.terms | older.terms)

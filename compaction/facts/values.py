@@ -36,11 +36,11 @@ class Figure:
     text: str
     size: float = 1
 
-    def is_like(self, other: "Figure") -> bool:
+    def is_like(self, other: Figure) -> bool:
         small, large = sorted((self.size, other.size))
         return self.sort == other.sort and large <= small * _SAME_SCALE
 
-    def equals(self, other: "Figure") -> bool:
+    def equals(self, other: Figure) -> bool:
         if self.sort in ("date", "time"):
             return re.findall(r"\d+|$", self.text)[0] == re.findall(r"\d+|$", other.text)[0] and (
                 any(map(str.isdigit, self.text)) or self.text.lower() == other.text.lower()

@@ -55,7 +55,7 @@ class _Segment:
     def width(self) -> int:
         return int(self.vectors.shape[1])
 
-    def joined(self, later: "_Segment") -> "_Segment":
+    def joined(self, later: _Segment) -> _Segment:
         postings = np.concatenate([self.postings, later.postings])
         postings.sort(kind="stable")
         # After a change of embedding model, only the newer vectors can be compared with a query.
@@ -69,7 +69,7 @@ class _Segment:
             np.concatenate([part.signs for part in both], axis=1),
         )
 
-    def without(self, first: int, dropped: int) -> "_Segment":
+    def without(self, first: int, dropped: int) -> _Segment:
         """Without its last `dropped` rows, of which `first` is the first."""
         kept = np.searchsorted(self.embedded, first)
         return _Segment(
@@ -106,7 +106,7 @@ class Index:
         """The depth of the last passage; -1 when there is none."""
         return int(self.rows["depth"][-1]) if len(self) else -1
 
-    def extended(self, passages: Iterable[Passage]) -> "Index":
+    def extended(self, passages: Iterable[Passage]) -> Index:
         """With these passages too. They come in order, and each message's come together."""
         new = list(passages)
         if not new:
@@ -121,7 +121,7 @@ class Index:
         joined = np.concatenate([self.rows.view(np.uint8), rows.view(np.uint8)]).view(_ROW)
         return Index(joined, tuple(segments))
 
-    def before(self, depth: int) -> "Index":
+    def before(self, depth: int) -> Index:
         """Only the passages shallower than `depth`: what another branch shares with this one."""
         size, first, segments = self.count_before(depth), 0, []
         for segment in self.segments:
@@ -174,7 +174,8 @@ class Index:
         differing = differing[:size]
         enough = np.bincount(differing).cumsum().searchsorted(limit * _SHORT_LIST)
         rows = np.flatnonzero(differing <= min(int(enough), _FAR - 1))[-2 * limit * _SHORT_LIST :]
-        return rows[np.argsort(self.vectors(rows, len(vector)) @ vector)[-limit:]]
+        best: Rows = rows[np.argsort(self.vectors(rows, len(vector)) @ vector)[-limit:]]
+        return best
 
     def _embedded(self, width: int) -> list[_Segment]:
         return [part for part in self.segments if part.vectors.size and part.width == width]

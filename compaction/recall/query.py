@@ -24,7 +24,7 @@ class Query:
     periods: list[Period]
 
     @classmethod
-    def of(cls, text: str, embedder: Embedder | None, today: date | None = None) -> "Query":
+    def of(cls, text: str, embedder: Embedder | None, today: date | None = None) -> Query:
         text = ends(text)
         return cls(frozenset(words.terms(text)), vector_of(text, embedder), periods(text, today))
 

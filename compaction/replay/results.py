@@ -42,7 +42,7 @@ class Result:
     #: Chats that were cancelled before their end.
     unfinished: int = 0
 
-    def __add__(self, other: "Result") -> "Result":
+    def __add__(self, other: Result) -> Result:
         return Result(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
     @property

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -43,13 +43,11 @@ class SummaryAnswer(BaseModel):
     facts: list[Offer] = []
 
 
-Answer = TypeVar("Answer", FactsAnswer, SummaryAnswer)
-
 _OPENING = re.compile(r'\{\s*"')
 _MOST_OPENINGS = 200
 
 
-def schema(form: type[Answer], kinds: Iterable[str]) -> dict[str, Any]:
+def schema(form: type[BaseModel], kinds: Iterable[str]) -> dict[str, Any]:
     """The form as structured output takes it: closed objects, every field required."""
     whole = form.model_json_schema()
     whole["$defs"]["Offer"]["properties"]["kind"]["enum"] = list(kinds)
@@ -57,7 +55,7 @@ def schema(form: type[Answer], kinds: Iterable[str]) -> dict[str, Any]:
     def plain(node: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in node:
             return plain(whole["$defs"][node["$ref"].rpartition("/")[2]])
-        result = {key: node[key] for key in ("type", "enum") if key in node}
+        result: dict[str, Any] = {key: node[key] for key in ("type", "enum") if key in node}
         if "items" in node:
             result["items"] = plain(node["items"])
         if fields := node.get("properties"):
@@ -68,7 +66,7 @@ def schema(form: type[Answer], kinds: Iterable[str]) -> dict[str, Any]:
     return plain(whole)
 
 
-def parse(form: type[Answer], completion: Completion) -> Answer:
+def parse[Answer: BaseModel](form: type[Answer], completion: Completion) -> Answer:
     """Without structured output, the object may stand in a code fence or amid prose."""
     if completion.stop_reason != "end_turn":
         raise Refused(f"The answer was unfinished ({completion.stop_reason or 'cut off'}).")
@@ -79,6 +77,6 @@ def parse(form: type[Answer], completion: Completion) -> Answer:
             found, _ = json.JSONDecoder(strict=False).raw_decode(completion.text, opening.start())
             # Going through JSON again refuses lone surrogates, which no store can hold.
             return form.model_validate_json(json.dumps(found))
-        except (json.JSONDecodeError, RecursionError, ValidationError):
+        except json.JSONDecodeError, RecursionError, ValidationError:
             continue
     raise Refused("The answer did not follow the schema.")

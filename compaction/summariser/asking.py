@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from pydantic import BaseModel
+
 from compaction.inputs import Setup, Summariser, SummariserDown
 from compaction.memory import Tier
 from compaction.messages import Text
 from compaction.outcomes import Call
 from compaction.request import Block, Completion, Request, Turn, Usage
-from compaction.summariser.answers import Answer, Refused, parse, schema
+from compaction.summariser.answers import Refused, parse, schema
 from compaction.tokens import count
 
 #: The share of the window that is used, since the token ratio is only an estimate.
@@ -32,7 +34,7 @@ class Asker:
         return min(self.summariser.window, self.setup.policy.piece_tokens) // 10
 
     def request(
-        self, form: type[Answer], prompt: str, kinds: Iterable[str], sections: Iterable[str]
+        self, form: type[BaseModel], prompt: str, kinds: Iterable[str], sections: Iterable[str]
     ) -> Request:
         """The form is spelled out in the prompt too, for servers without structured output."""
         wanted = schema(form, kinds)
@@ -56,7 +58,9 @@ class Asker:
         return room
 
     @contextmanager
-    def ask(self, form: type[Answer], request: Request, tier: Tier | None) -> Iterator[Answer]:
+    def ask[Answer: BaseModel](
+        self, form: type[Answer], request: Request, tier: Tier | None
+    ) -> Iterator[Answer]:
         """The answer. If the block raises `Refused`, the call is recorded as refused."""
         started = time.monotonic()
         completion, error = Completion("", None, Usage()), ""

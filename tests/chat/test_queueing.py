@@ -24,7 +24,7 @@ def test_work_goes_one_at_a_time_by_rank_and_then_by_arrival(run):
 
     async def burst():
         ranks = [Rank.USUAL, Rank.USUAL, Rank.URGENT, Rank.USUAL, Rank.URGENT]
-        await asyncio.gather(*map(work, "abcde", ranks))
+        await asyncio.gather(*map(work, "abcde", ranks, strict=True))
 
     run(burst())
     assert "".join(log) == "aacceebbdd"

@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.mail import mailers
 
 from chatapp.operations import environment as env
 
@@ -33,9 +34,10 @@ def test_a_site_address_becomes_an_origin(monkeypatch):
     assert env.site("TIDYCHAT_X").geturl() == "https://chat.example.com:8443"
 
 
-def test_a_mail_address_gives_smtp_settings(monkeypatch):
+def test_a_mail_address_gives_smtp_settings(monkeypatch, settings):
     monkeypatch.setenv("TIDYCHAT_X", "smtp+tls://me%40example.com:p%2Fw@mail.example.com:587")
     mail = env.mail("TIDYCHAT_X")
-    assert (mail["EMAIL_HOST_USER"], mail["EMAIL_HOST_PASSWORD"]) == ("me@example.com", "p/w")
-    assert mail["EMAIL_USE_TLS"]
-    assert mail["EMAIL_BACKEND"].endswith("smtp.EmailBackend")
+    settings.MAILERS = {"default": {"OPTIONS": mail}}
+    mailer = mailers["default"]
+    assert (mailer.username, mailer.password) == ("me@example.com", "p/w")
+    assert (mailer.host, mailer.port, mailer.use_tls) == ("mail.example.com", 587, True)

@@ -32,7 +32,7 @@ class Highlighter:
         with self._lock:
             try:
                 html, seconds = json.loads(self._ask([code, language, budget.highlight_seconds]))
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 logger.warning("The highlighting process ended; the next reply starts another.")
                 self.close()
                 html, seconds = None, budget.highlight_seconds

@@ -87,7 +87,7 @@ def _highlight_within(code: str, language: str, seconds: float) -> str | None:
             return _highlight(code, language)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-    except (Exception, _OutOfTime):
+    except Exception, _OutOfTime:
         return None
 
 

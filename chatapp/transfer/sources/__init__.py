@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from chatapp.accounts.refusal import Refused
 from chatapp.transfer import document
-from chatapp.transfer.sources import chatfile, chatgpt, claude, open_webui, tidychat
+from chatapp.transfer.sources import chatfile, chatgpt, claude, foreign, open_webui, tidychat
 
 
 class Unknown(Refused):
@@ -42,6 +42,16 @@ def read(record: object) -> document.Chat | document.Account:
         cause = f"{where}: {first['msg']}" if where else first["msg"]
         raise Refused(_("It is damaged (%(cause)s).") % {"cause": cause}) from None
     raise Unknown(_("It is not a chat from ChatGPT, Claude, Open WebUI or Tidy Chat."))
+
+
+def omission(read: object) -> str:
+    """What was left out of a chat that the person would not expect."""
+    if not isinstance(read, foreign.Chat) or not read.strangers:
+        return ""
+    authors = ", ".join(author[:40] for author in read.strangers[:5])
+    return _("Messages by an unknown kind of author were left out: %(authors)s.") % {
+        "authors": authors
+    }
 
 
 def title(record: Any) -> str:

@@ -10,10 +10,9 @@ from django.utils.translation import gettext as _
 from chatapp.transfer import document
 from chatapp.transfer.sources import foreign
 from chatapp.transfer.sources.foreign import Loose, Moment, Node
-from compaction.messages import File, Role
+from compaction.messages import File
 
 _SHOWN = ("text", "multimodal_text", "code")
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 #: Citations and widgets are fields between private-use characters. Older ones are in brackets.
 _WIDGET = re.compile("\ue200([^\ue200\ue201]*)\ue201|【\\d[\\d:]*†[^【】]*】|[\ue200-\ue206]")
 
@@ -94,7 +93,7 @@ def _node(node: Node, message: _Message | None) -> Node:
     if not message or message.metadata.is_visually_hidden_from_conversation:
         return node
     node.created_at, node.model = message.create_time, message.metadata.model_slug
-    node.role, content = _ROLES.get(message.author.role), message.content
+    node.author, content = message.author.role, message.content
     pieces = [_Piece(text=part) if isinstance(part, str) else part for part in content.parts]
     texts = [piece.text for piece in pieces if piece] + [content.text]
     images = [
@@ -116,7 +115,7 @@ def _node(node: Node, message: _Message | None) -> Node:
     elif node.role:
         node.parts = foreign.written(_readable(text, message.metadata) for text in texts)
     elif images and not any(texts):
-        node.role, node.parts = "assistant", foreign.written([_("[A picture, not imported]")])
+        node.author, node.parts = "assistant", foreign.written([_("[A picture, not imported]")])
     return node
 
 

@@ -5,9 +5,7 @@ from typing import Any
 from chatapp.transfer import document
 from chatapp.transfer.sources import foreign
 from chatapp.transfer.sources.foreign import Loose, Moment, Node
-from compaction.messages import File, Part, Role
-
-_ROLES: dict[str, Role] = {"human": "user", "user": "user", "assistant": "assistant"}
+from compaction.messages import File, Part
 
 
 class _Block(Loose):
@@ -49,8 +47,9 @@ def read(record: Any) -> document.Chat:
     for number, message in enumerate(found.chat_messages):
         parent = message.parent_message_uuid or (nodes[-1].id if nodes else None)
         parts: list[Part] = [*_files(message), *foreign.written(_passages(message))]
-        role = _ROLES.get(message.sender)
-        nodes.append(Node(message.uuid or str(number), parent, role, parts, message.created_at))
+        nodes.append(
+            Node(message.uuid or str(number), parent, message.sender, parts, message.created_at)
+        )
     return foreign.chat(
         "claude",
         found.uuid,

@@ -20,6 +20,9 @@ from chatapp.transfer import document
 from compaction.messages import Part, Role, Text
 
 _LONGEST_ID = 150
+_ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant"}
+#: Authors whose messages the other product did not show.
+_WORKINGS = ("", "system", "developer", "tool", "function")
 
 
 def moment(value: object) -> datetime | None:
@@ -61,10 +64,20 @@ class Node:
 
     id: str
     parent: str | None
-    role: Role | None = None
+    author: str = ""
     parts: Sequence[Part] = ()
     created_at: datetime | None = None
     model: str = ""
+
+    @property
+    def role(self) -> Role | None:
+        return _ROLES.get(self.author)
+
+
+@dataclass(slots=True)
+class Chat(document.Chat):
+    #: Authors that are not known here. Their messages are left out, which the person is told.
+    strangers: Sequence[str] = ()
 
 
 def written(passages: Iterable[str]) -> list[Text]:
@@ -96,13 +109,14 @@ def chat(
     newest = max(range(len(messages)), key=lambda at: (messages[at].created_at, at), default=None)
     shown = positions.get(current)
     texts = (part.text for message in messages for part in message.parts if isinstance(part, Text))
-    return document.Chat(
+    return Chat(
         id=f"{source}:{_short(own_id) if own_id else _fingerprint(title, nodes)}",
         title=title.strip() or titles.provisional(next(texts, "")),
         named_by_owner=bool(title.strip()),
         created_at=created_at,
         messages=messages,
         current=_end_below(newest if shown is None else shown, messages),
+        strangers=sorted({node.author for node in nodes if not node.role} - {*_WORKINGS}),
         **settings,
     )
 

@@ -6,9 +6,8 @@ from typing import Any
 from chatapp.transfer import document
 from chatapp.transfer.sources import foreign
 from chatapp.transfer.sources.foreign import Loose, Moment, Node
-from compaction.messages import File, Role
+from compaction.messages import File
 
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 #: It keeps thinking and tool calls inside the reply's text.
 _WORKINGS = re.compile(
     r'<details\s+type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>\s*|\Z)', re.DOTALL
@@ -86,7 +85,7 @@ def read(record: Any) -> document.Chat:
 
 
 def _node(node: Node, message: _Message, files: dict[str, str]) -> Node:
-    node.role, node.created_at = _ROLES.get(message.role), message.timestamp
+    node.author, node.created_at = message.role, message.timestamp
     text = _text(message.content)
     if node.role == "user":
         node.parts = [*(_file(upload, files) for upload in message.files), *foreign.written([text])]

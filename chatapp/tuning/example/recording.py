@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeVar
 
 from chatapp.llm import ledger
 from chatapp.memory import compactions, facts, signals, stored
@@ -21,8 +20,6 @@ from compaction.outcomes import Outcome
 from compaction.replay import Session, Transcript
 from compaction.replay.caching import PromptCache, prefixes
 from compaction.replay.transcript import Content
-
-Dated = TypeVar("Dated", Attempt, Compaction, Fact, Manifest)
 
 
 class _StoredTranscript(Transcript):
@@ -126,7 +123,7 @@ class Recording(Session):
                 counting.count_compaction(compaction)
 
 
-def _dated(row: Dated, at: datetime) -> Dated:
+def _dated[Dated: (Attempt, Compaction, Fact, Manifest)](row: Dated, at: datetime) -> Dated:
     """These models stamp themselves with the present when they are first saved."""
     row.created_at = at
     row.save(update_fields=["created_at"])

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from chatapp.chat.markers import Marker
 from chatapp.memory.models import Compaction, Fact
 from chatapp.memory.standpoint import Standpoint
 from compaction.memory import Line, Section
 
-T = TypeVar("T")
 Action = Literal["added", "changed", "dropped", "kept"]
 _ORDER = ("changed", "added", "dropped", "kept")
 
 
 @dataclass(frozen=True)
-class Change(Generic[T]):
+class Change[T]:
     action: Action
     thing: T
     #: What a changed one was before.
@@ -46,7 +45,7 @@ class Changes:
         return sorted(found, key=lambda change: _ORDER.index(change.action))
 
 
-def _compare(before: dict[str, T], now: dict[str, T]) -> Iterator[Change[T]]:
+def _compare[T](before: dict[str, T], now: dict[str, T]) -> Iterator[Change[T]]:
     yield from (Change("dropped", thing) for key, thing in before.items() if key not in now)
     for key, thing in now.items():
         if key not in before:

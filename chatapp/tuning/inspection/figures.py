@@ -113,7 +113,7 @@ class Figures:
         return [self.counts[measure][str(band)] for band in range(len(TURN_BANDS) + 1)]
 
     def rates_by_turn(self, measure: Measure) -> list[float | None]:
-        return list(map(_share, self.by_turn(measure), self.by_turn(Measure.REPLIES)))
+        return list(map(_share, self.by_turn(measure), self.by_turn(Measure.REPLIES), strict=True))
 
 
 def by_policy(totals: QuerySet[Total]) -> dict[Policy, Figures]:

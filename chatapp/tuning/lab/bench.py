@@ -156,7 +156,7 @@ class _SharedEmbedder:
     def __init__(self, name: str, signal: Path) -> None:
         self._embed = lru_cache(maxsize=20_000)(Unhurried(OnnxEmbedder(name), Pace(signal)).embed)
 
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self._embed(tuple(texts)).copy()
 
 

@@ -10,11 +10,9 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from chatapp import priority
-
-T = TypeVar("T")
 
 
 class Line:
@@ -23,7 +21,7 @@ class Line:
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
 
-    def run(self, function: Callable[..., T], *arguments: object, host: object) -> T:
+    def run[T](self, function: Callable[..., T], *arguments: object, host: object) -> T:
         """In the parent: `function(line, *arguments)`. What it calls back are methods of `host`."""
         method, values = self._exchange((function, arguments))
         while method:
@@ -68,5 +66,5 @@ if __name__ == "__main__":
     os.dup2(2, 1)
     try:
         Line(sys.stdin.buffer, outgoing).serve()
-    except (EOFError, BrokenPipeError):
+    except EOFError, BrokenPipeError:
         os._exit(0)

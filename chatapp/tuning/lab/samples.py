@@ -36,7 +36,7 @@ def of_stored(chat: Chat) -> Sample:
     )
 
 
-def of_file(file: "UploadedFile[bytes]") -> list[Sample]:
+def of_file(file: UploadedFile[bytes]) -> list[Sample]:
     if (file.size or 0) > MOST_MEGABYTES * 1024 * 1024:
         raise Refused(f"A file is at most {MOST_MEGABYTES} MB. Use the replay command for more.")
     try:

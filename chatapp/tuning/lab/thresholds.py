@@ -21,7 +21,7 @@ class Thresholds:
     limits: Limits
 
     @classmethod
-    def of(cls, policy: Policy) -> "Thresholds":
+    def of(cls, policy: Policy) -> Thresholds:
         """The trial model has a budget of its own, so these are for the one that will follow it."""
         if catalog.is_trial():
             model = Model(name=catalog.chat_name(policy), thinks=True)

@@ -94,7 +94,7 @@ class PolicyAdmin(LabAdmin):
             )
         return self._editor(request, form, stored)
 
-    @action(description="Import", url_path="import", permissions=["add", "change"], icon="upload")  # type: ignore[operator]
+    @action(description="Import", url_path="import", permissions=["add", "change"], icon="upload")
     def import_file(self, request: HttpRequest) -> HttpResponse:
         upload = ImportForm(request.POST or None, request.FILES or None)
         if not upload.is_valid():
