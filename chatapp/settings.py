@@ -174,7 +174,7 @@ _mail = env.mail("TIDYCHAT_EMAIL_URL")
 SENDS_MAIL = bool(_mail)
 if SENDS_MAIL and not SITE_URL:
     raise ImproperlyConfigured("TIDYCHAT_EMAIL_URL needs TIDYCHAT_URL, for the links in e-mails.")
-MAILERS = {"default": {"OPTIONS": _mail | {"timeout": 15}}} if SENDS_MAIL else {}
+MAILERS = {"default": {"OPTIONS": {"host": "localhost", "timeout": 15} | _mail}}
 DEFAULT_FROM_EMAIL = env.text("TIDYCHAT_EMAIL_FROM", f"Tidy Chat <tidychat@{_site.hostname}>")
 
 # Embedded with nothing set; scaled with DATABASE_URL and REDIS_URL.
