@@ -3,7 +3,7 @@ from typing import Any
 import allauth.account.admin  # noqa: F401 (It registers a page that is removed below.)
 from allauth.account.models import EmailAddress
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
@@ -70,6 +70,9 @@ class InvitationAdmin(ModelAdmin):
 
     def response_add(self, request: HttpRequest, obj: Invitation, *args: Any) -> HttpResponse:
         self.message_user(request, format_html("Send this link: {}", _link(request, obj)))
+        if obj.groups.filter(permissions__isnull=False).exists():
+            note = "To use the admin, the account will also need Staff status, under Users."
+            self.message_user(request, note, messages.WARNING)
         return super().response_add(request, obj, *args)
 
 

@@ -84,6 +84,16 @@ def test_an_admins_link_makes_one_account_in_its_groups(admin_client):
     assert join(link, "ed").status_code == 404
 
 
+def test_an_invitation_to_a_group_with_permissions_says_that_it_needs_staff_status(admin_client):
+    readers, writers = (Group.objects.create(name=name) for name in ("Readers", "Writers"))
+    readers.permissions.add(Permission.objects.get(codename="view_chat"))
+    form = {"note": "Di", "expires_at_0": "2999-01-01", "expires_at_1": "0:00"}
+    for group in (writers, readers):
+        data = form | {"groups": group.pk}
+        page = admin_client.post("/admin/accounts/invitation/add/", data, follow=True)
+        assert ("Staff status" in page.text) == (group == readers)
+
+
 def test_a_mistake_does_not_use_up_the_link(cy):
     link = Invitation.objects.create().path
     assert "too common" in join(link, password="password").text
