@@ -87,10 +87,10 @@ def test_a_replay_file_comes_in_and_queues_no_work(cy, bring):
 
 
 def test_a_message_by_an_unknown_author_is_reported_and_the_rest_comes_in(cy, bring):
-    authors = ["human", "system", "moderator", "assistant"]
+    authors = ["Human", "system", "moderator", "assistant"]
     messages = [{"sender": author, "text": f"By {author}"} for author in authors]
     report = bring(cy, [{"uuid": "1", "name": "Trip", "chat_messages": messages}])
-    assert on_show(cy.user.chats.get()) == ["By human", "By assistant"]
+    assert on_show(cy.user.chats.get()) == ["By Human", "By assistant"]
     [problem] = report.problems
     assert "“Trip”" in problem and problem.endswith("were left out: moderator.")
 

@@ -71,7 +71,7 @@ class Node:
 
     @property
     def role(self) -> Role | None:
-        return _ROLES.get(self.author)
+        return _ROLES.get(self.author.strip().lower())
 
 
 @dataclass(slots=True)
