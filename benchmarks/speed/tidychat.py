@@ -78,6 +78,8 @@ class TidyChat(Product):
         while self.lanes():
             self.until(lambda: not self.lanes(), every=0.25)
             self.rest()
+        if "could not be loaded" in self.log.read_text():
+            raise RuntimeError(f"With no embedder, the figures would flatter it. See {self.log}.")
 
     def sign_in(self, context: BrowserContext, secret: str) -> None:
         context.add_cookies([{"name": "sessionid", "value": secret, "url": self.url}])

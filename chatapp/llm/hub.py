@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 _REACH_SECONDS = 8
+_LONGEST_WAIT_SECONDS = 24 * 3600
 
 
 def fetch(
@@ -25,11 +26,13 @@ def fetch(
 
 
 def _download(name: str, patterns: list[str], on_progress: Callable[[float], None]) -> Path:
-    from huggingface_hub import model_info, snapshot_download
+    from huggingface_hub import constants, model_info, snapshot_download
     from huggingface_hub.utils.tqdm import tqdm
 
     # The download's own first call has no timeout, and would hang behind a firewall.
     model_info(name, timeout=_REACH_SECONDS)
+    # A value of years, set to mean "no limit", overflows in the HTTP client.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     size = shown = 0
 
     class Progress(tqdm):
