@@ -17,6 +17,8 @@ from chatapp.transcript.models import Message
 from compaction.messages import File, ToolUse
 
 PAGE = 30
+#: A longer chat opens with about two screens. The page fetches more before they are reached.
+FIRST_PAGE = 10
 #: A longer message from a person shows its start, and a link to the rest.
 SHOWN_CHARACTERS = 6000
 
@@ -117,6 +119,11 @@ def page(at: Standpoint, first: int, last: int, *, whole: int | None = None) -> 
 
 def newest(at: Standpoint) -> Page:
     return page(at, at.branch.depth - PAGE + 1, at.branch.depth)
+
+
+def opening(at: Standpoint) -> Page:
+    depth = at.branch.depth
+    return page(at, 0 if depth < PAGE else depth - FIRST_PAGE + 1, depth)
 
 
 def around(at: Standpoint, depth: int, *, whole: int | None = None) -> Page:

@@ -146,15 +146,16 @@ def test_scrolling_up_during_a_reply_is_respected(ann, browse, claude):
 def test_a_long_chat_opens_on_the_newest_and_loads_older_with_no_jump(ann, browse):
     page = opened(ann, browse, small_talk(100))
     expect(page.get_by_text("Question 99:")).to_be_in_viewport()
-    expect(page.locator(".message")).to_have_count(30)
+    # The first page is short, and here does not fill the window, so the next follows by itself.
+    expect(page.locator(".message")).to_have_count(40)
     held = []
     page.route("**/transcript/*", lambda route: held.append(route), times=1)
     with page.expect_request("**/transcript/*"):
         page.evaluate("scroller.scrollTop = 0")
-    top = page.get_by_text("Question 85:")
+    top = page.get_by_text("Question 80:")
     place = top.bounding_box()["y"]
     held[0].continue_()
-    expect(page.locator(".message")).to_have_count(60)
+    expect(page.locator(".message")).to_have_count(70)
     assert top.bounding_box()["y"] == pytest.approx(place, abs=1)
 
 

@@ -36,7 +36,7 @@ def chat(request: HttpRequest, chat_id: UUID) -> HttpResponse:
             with tree.editing(chat_id) as chat:
                 tree.switch_to(chat, target)
     at = Standpoint(chat, chat.leaf)
-    page = timeline.around(at, target.depth, whole=target.pk) if target else timeline.newest(at)
+    page = timeline.around(at, target.depth, whole=target.pk) if target else timeline.opening(at)
     shown = {"page": page, "target": target, "quote": _quote(request, chat)}
     return render(request, "chat/page.html", _composer(chat) | updates.state(at) | shown)
 
