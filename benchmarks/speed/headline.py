@@ -108,7 +108,7 @@ def at_once(size: int, scene: Scene) -> Iterator[Figure]:
     product, chats = scene.product, scene.known["chats"]
     load.at_once(product, chats[-2:], unique(Manner()))
     tried: list[load.Waits | None] = []
-    for _ in scene.repeats(3 if size < 100 else 1):
+    for _ in scene.repeats(3):
         manner = unique(Manner(reply_tokens=200, tokens_per_second=50))
         tried += load.at_once(product, chats[:size], manner)
     waits, failures = [each for each in tried if each], tried.count(None)
