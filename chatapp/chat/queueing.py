@@ -70,5 +70,5 @@ class Queue:
             self._emptied = asyncio.Event()
 
 
-# One can run while another waits for PostgreSQL. On SQLite it would wait for the other's lock.
-work = Queue(head_start=0.025, abreast=2 if settings.DATABASE_URL else 1)
+# One can run while others wait for PostgreSQL. On SQLite they would wait for each other's lock.
+work = Queue(head_start=0.1, abreast=3) if settings.DATABASE_URL else Queue(head_start=0.025)
