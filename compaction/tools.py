@@ -1,16 +1,27 @@
 """The model's two tools, with which it gets back anything that was tidied or shortened."""
 
 import re
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 
 from compaction import recall
 from compaction.context import assemble, blocks, items, measure
 from compaction.context.prompt import READ_ITEM, SEARCH_HISTORY
 from compaction.context.writer import Writer
 from compaction.inputs import Setup, Snapshot
-from compaction.messages import Message, Span, ToolResult, ToolUse, count_part, part_text
+from compaction.messages import (
+    Message,
+    Span,
+    ToolResult,
+    ToolUse,
+    count_part,
+    count_parts,
+    part_text,
+)
 from compaction.quoting import escape
 from compaction.tokens import clip, count
 
+ERASED = "The person has since deleted a message that this came from."
 _MESSAGES_AT_A_TIME = 200
 _LEAST_RESULT = 20
 _PAGE_FOOTER = 30
@@ -45,11 +56,30 @@ def run(use: ToolUse, snapshot: Snapshot, setup: Setup, *, room: int | None = No
         return ToolResult(use.id, str(refusal), is_error=True)
 
 
-def sources(use: ToolUse, result: ToolResult) -> set[tuple[int, int]]:
+def purged(replies: Iterable[Message], deleted: Container[int]) -> Iterator[Message]:
+    """Those replies whose results were copied from deleted messages, with those results erased.
+
+    They come in order, since one result can be a copy of another.
+    """
+    erased: set[tuple[int, int]] = set()
+    for reply in replies:
+        parts = list(reply.parts)
+        uses = {part.id: part for part in parts if isinstance(part, ToolUse)}
+        for number, part in enumerate(parts):
+            if isinstance(part, ToolResult) and (use := uses.get(part.tool_use_id)):
+                sources = _sources(use, part)
+                if part.text == ERASED or any(at[0] in deleted or at in erased for at in sources):
+                    parts[number] = replace(part, text=ERASED)
+                    erased.add((reply.id, number))
+        if tuple(parts) != reply.parts:
+            yield replace(reply, parts=tuple(parts), tokens=count_parts(parts))
+
+
+def _sources(use: ToolUse, result: ToolResult) -> Iterator[tuple[int, int]]:
     """The parts that a result was copied from, each as its message's id and its number."""
     read = use.name == READ_ITEM.name
     handles = [str(use.input.get("handle"))] if read else _HIT.findall(result.text)
-    return set(filter(None, map(items.parse_handle, handles)))
+    return filter(None, map(items.parse_handle, handles))
 
 
 def _room(snapshot: Snapshot, setup: Setup) -> int:

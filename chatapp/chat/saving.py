@@ -10,7 +10,7 @@ from django.utils import timezone
 from chatapp.chat import titles
 from chatapp.chat.draft import Draft
 from chatapp.llm.errors import Problem
-from chatapp.memory import contexts
+from chatapp.memory import contexts, erasure
 from chatapp.transcript import parts, tree
 from chatapp.transcript.models import Chat, Message
 from compaction.messages import Part
@@ -80,7 +80,9 @@ def end_abandoned(alive: Collection[int]) -> list[Message]:
 
 def _hand_over(chat: Chat, ended: Message, *fields: str) -> Message | None:
     ended.lease_until, ended.activity = None, ""
+    began_at = ended.revision
     tree.save(chat, ended, "status", "problem", "lease_until", "activity", *fields)
+    erasure.on_reply_ended(chat, ended, began_at=began_at)
     for waiting in chat.open_replies:
         if not waiting.stopping:
             waiting.status, waiting.lease_until = Message.Status.WRITING, lease()

@@ -10,16 +10,14 @@ from chatapp.transcript import tree
 from chatapp.transcript.branch import Branch
 from chatapp.transcript.models import Chat, Message
 from compaction import memory, redaction, tools
-from compaction.messages import ToolResult, ToolUse, part_text
-
-_ERASED = "The person has since deleted a message that this came from."
+from compaction.messages import ToolResult, part_text
 
 
 def on_erasing(*, chat: Chat, message: Message, **_: object) -> None:
     with locked(chat, overtakes=True) as state:
         state.index_version += 1
         message.passages.all().delete()
-        _erase_copies(chat, message)
+        _erase_copies(chat, {message.pk})
         _erase_facts(chat, message)
         chat.attempts.filter(created_at__gte=message.created_at).update(calls=[], refusals=[])
         reopened = [
@@ -34,25 +32,24 @@ def on_erasing(*, chat: Chat, message: Message, **_: object) -> None:
             tidying.rebuild_later(chat)
 
 
-def _erase_copies(chat: Chat, message: Message) -> None:
-    """Later replies hold, out of sight, what the model read of it with its tools."""
-    erased = {(message.pk, number) for number in range(len(message.content))}
-    with_tools = chat.messages.filter(pk__gt=message.pk, content__icontains='"tool_result"')
-    for reply in with_tools.order_by("pk"):
-        parts = list(reply.value.parts)
-        uses = {part.id: part for part in parts if isinstance(part, ToolUse)}
-        for number, part in enumerate(parts):
-            if (
-                isinstance(part, ToolResult)
-                and (use := uses.get(part.tool_use_id))
-                and tools.sources(use, part) & erased
-            ):
-                parts[number] = replace(part, text=_ERASED)
-                erased.add((reply.pk, number))
-                reply.passages.filter(part=number).delete()
-        if tuple(parts) != reply.value.parts:
-            reply.write(parts)
-            tree.save(chat, reply, "content", "tokens")
+def on_reply_ended(chat: Chat, reply: Message, *, began_at: int) -> None:
+    """It may have read a message that was deleted after the revision at which it began."""
+    if any(isinstance(part, ToolResult) for part in reply.value.parts):
+        since = chat.messages.filter(revision__gte=began_at, status=Message.Status.DELETED)
+        if deleted := set(since.values_list("pk", flat=True)):
+            _erase_copies(chat, deleted)
+
+
+def _erase_copies(chat: Chat, deleted: set[int]) -> None:
+    """Later replies hold, out of sight, what the model read of them with its tools."""
+    with_tools = chat.messages.filter(pk__gt=min(deleted), content__icontains='"tool_result"')
+    replies = with_tools.order_by("pk").in_bulk()
+    for purged in tools.purged([reply.value for reply in replies.values()], deleted):
+        reply = replies[purged.id]
+        changed = [at for at, part in enumerate(purged.parts) if part != reply.value.parts[at]]
+        reply.passages.filter(part__in=changed).delete()
+        reply.write(purged.parts)
+        tree.save(chat, reply, "content", "tokens")
 
 
 def _erase_facts(chat: Chat, message: Message) -> None:

@@ -1,8 +1,10 @@
 import json
+from importlib import import_module
 from uuid import uuid4
 
 from django.apps import apps
 from django.core import serializers
+from django.db import connection
 
 from chatapp.memory import indexing
 from tests import summaries
@@ -88,6 +90,37 @@ def test_what_the_models_tools_read_of_a_deleted_message_goes_too(ann, claude):
     assert "Lisbon" not in everything_stored()
     assert ann.messages[reply.depth].content[-2:] == reply.content[-2:]
     assert ann.say("Thank you.").status == "done"
+
+
+def test_a_reply_that_is_being_written_keeps_nothing_that_it_read_of_a_deleted_message(ann, claude):
+    choice = trip(ann)
+    claude.script(Reply(Use("read_item", handle=f"{choice.pk}:0")), Reply(hold := Hold(), "Found."))
+    ann.send("Look it up.")
+    hold.wait()
+    assert "Lisbon" in claude.chats[-1].last
+    ann.post(f"m/{choice.pk}/delete/")
+    hold.release()
+    settle()
+    assert ann.chat.leaf.value.text == "Found." and "Lisbon" not in everything_stored()
+
+
+def test_the_upgrade_erases_what_earlier_deletions_left(ann, claude):
+    choice = trip(ann)
+    uses = [Use("read_item", handle=f"{choice.pk + at}:0") for at in (0, 1)]
+    claude.script(Reply(*uses), "I found it.")
+    ann.say("Look it up.")
+    ann.chat.facts.all().delete()
+    for value, events in [("Lisbon", [True]), ("Porto", [False, True])]:
+        for retired in events:
+            ann.chat.facts.create(owner=ann.user, key=value[0], value=value, retired=retired)
+    ann.chat.messages.filter(pk=choice.pk).update(status="deleted", content=[])
+    ann.chat.attempts.all().delete()
+    assert everything_stored().count("Lisbon") == 2
+
+    migration = import_module("chatapp.memory.migrations.0003_erase_leftovers")
+    migration.erase(apps, connection.schema_editor())
+    assert "Lisbon" not in everything_stored() and "A fine choice." in str(ann.chat.leaf.content)
+    assert ann.chat.facts.filter(value="Porto").count() == 2
 
 
 def test_the_end_of_a_fact_keeps_none_of_a_deleted_messages_words(ann, claude):
