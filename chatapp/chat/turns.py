@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from chatapp import priority
 from chatapp.accounts.refusal import Refused
 from chatapp.chat import saving, titles, writing
+from chatapp.memory import contexts
 from chatapp.prepared import prepared
 from chatapp.transcript import tree
 from chatapp.transcript.models import Attachment, Chat, Message
@@ -26,6 +27,7 @@ def send(
     model: str | None = None,
 ) -> None:
     """Sending the same `client_id` again changes nothing."""
+    contexts.anticipate(chat, text)
     message = _from_person([*(file.part for file in files), *_text(text)], client_id)
     leaf = chat.leaf
     with _asking(chat.pk) as chat:

@@ -1,11 +1,12 @@
 """The context of one reply: assembling and recording it, and building it again later."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
-from chatapp.llm import ledger
+from chatapp.llm import embedding, ledger
 from chatapp.llm.events import Spent
 from chatapp.llm.models import Purpose
 from chatapp.memory import compactions, reviewing, stored
@@ -17,7 +18,12 @@ from chatapp.transcript.models import Chat, Message
 from compaction import budget, context, tools
 from compaction.inputs import Model, Setup, Snapshot
 from compaction.messages import File, Part, ToolResult, ToolUse, count_parts
+from compaction.recall.query import Query
 from compaction.request import Request
+
+#: In messages. A shorter chat is usually sent whole.
+_LIKELY_TO_RECALL = 50
+_ahead = ThreadPoolExecutor(1, "anticipating")
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,13 @@ class Context:
         sent = self.manifest.value
         room = sent.budget - sent.sizes.total - ceil(count_parts(written) * sent.token_ratio)
         return tools.run(use, self.snapshot, self.setup, room=room)
+
+
+def anticipate(chat: Chat, text: str) -> Future[Query] | None:
+    """Embed a question on another core while it is being stored. Recall will find it cached."""
+    if chat.leaf and chat.leaf.depth >= _LIKELY_TO_RECALL and (embedder := embedding.if_loaded()):
+        return _ahead.submit(Query.of, text, embedder)
+    return None
 
 
 def assemble(reply: Message, shrink: float = 1.0) -> Context:

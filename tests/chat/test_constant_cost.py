@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.db.models.signals import post_init
@@ -9,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from chatapp.chat import saving, updates
 from chatapp.chat.draft import Draft
-from chatapp.llm import events
+from chatapp.llm import embedding, events
 from chatapp.memory import contexts, indexing, reviewing, tidying
 from chatapp.transcript.models import Chat, Message
 from compaction.memory import Trigger
@@ -74,6 +75,29 @@ def test_a_turn_and_a_page_cost_the_same_at_200_messages_and_at_4000():
     for step, most in QUERIES.items():
         assert long[step][0] <= short[step][0] <= most, step
         assert long[step][1] <= short[step][1] + 20, step
+
+
+def test_a_question_in_a_long_chat_is_embedded_once_and_before_its_turn(monkeypatch):
+    embedded, question = [], "What did you say earlier about the otter?"
+
+    class Counting:
+        def embed(self, texts):
+            embedded.extend(texts)
+            return np.ones((len(texts), 64), np.float32) / 8
+
+    cy, embedder = Person("cy"), Counting()
+    cy.has_said(small_talk(100))
+    indexing.index_chat(str(cy.chat_id))
+    tidying.tidy(str(cy.chat_id), Trigger.EXAMPLE)
+    monkeypatch.setattr(embedding, "if_loaded", lambda: embedder)
+    contexts.anticipate(cy.chat, question).result()
+    assert embedded == [question]
+    cy.send(question)
+    assert contexts.assemble(cy.chat.leaf).manifest.value.recalled
+    assert embedded.count(question) == 1
+
+    cy.has_said(small_talk(3))
+    assert not contexts.anticipate(cy.chat, question)
 
 
 def test_the_chat_list_costs_the_same_for_5_chats_and_for_500():
