@@ -74,7 +74,7 @@ def tidy_turn(scene: Scene) -> Iterator[Figure]:
     scene.warm_up()
     product, questions = scene.product, text.look_backs("tidy")
     turns: dict[str, list[float]] = {"usual": [], "trigger": [], "next": []}
-    kind, wanted = "usual", len(scene.repeats(5))
+    kind, wanted = "usual", len(scene.repeats(15))
     with product.tidying_early(scene.known["secret"]), scene.tab() as tab:
         tab.open(scene.known["tidy"])
         for _ in range(40 * wanted):
