@@ -1,9 +1,11 @@
-"""Filling the recall index. A long backlog gets its words first, vectors later."""
+"""Filling the recall index. A long backlog, or any in a busy worker, gets its vectors later."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import astuple
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 
@@ -27,6 +29,9 @@ _FEW = 40
 #: Processes reload a chat's index after this many messages have got their vectors.
 _EMBED_JOB = 2000
 
+# With more turns than the embedder can take, every thread would wait for it, and no tidy could run.
+_may_embed = threading.Semaphore(max(1, settings.CELERY_WORKER_CONCURRENCY // 2))
+
 
 def wake(chat_id: UUID) -> None:
     """Get ready for a chat that has been opened, so that its next turn need not."""
@@ -49,8 +54,12 @@ def index_chat(chat_id: str) -> None:
         messages = _finished(at.branch.between(first, first + _WORDS_STEP - 1))
         if not messages:
             break
-        if len(messages) <= _FEW and not backlog:
-            _store(at, messages, recall.passages([m.value for m in messages], embedding.embedder()))
+        if len(messages) <= _FEW and not backlog and _may_embed.acquire(blocking=False):
+            try:
+                passages = recall.passages([m.value for m in messages], embedding.embedder())
+            finally:
+                _may_embed.release()
+            _store(at, messages, passages)
         else:
             _store(at, messages, list(_words(messages, pace)))
             backlog = (backlog[0] if backlog else first, messages[-1].pk)
