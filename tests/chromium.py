@@ -74,6 +74,7 @@ def send(page, text):
 
 def say(page, *texts):
     """One finished turn for each text."""
+    page.wait_for_load_state()  # Straight after a link, the box is there before its script.
     for text in texts:
         finished = page.locator(".message.assistant:not([aria-busy])")
         before = finished.count()

@@ -13,7 +13,6 @@ PAST_A_LIMIT = {
     "paragraph": "*a " * 10_000,
     "table": "|a" * 200 + "\n" + "|-" * 200 + "\n" + "|b\n" * 5_000,
     "columns": "|a" * 2_000 + "\n" + "|-" * 2_000,
-    "references": f"[a]: https://example.com/{'a' * 5_000}\n\n" + "[a] " * 1_000,
 }
 
 
@@ -22,6 +21,13 @@ def test_text_past_a_limit_is_shown_whole_and_plain(name):
     page = Parsed(render(PAST_A_LIMIT[name]))
     assert page.elements == [("p", {"class": "plain"})]
     assert page.text == PAST_A_LIMIT[name]
+
+
+@pytest.mark.parametrize("use", ["[q] ", "![][q] "])
+def test_a_reference_cannot_repeat_a_long_address_without_end(use):
+    html = render(f"[q]: https://example.com/{'a' * 5_000}\n\n" + use * 1_000)
+    assert len(html) < 250_000
+    assert html.count("<a ") + html.count("[q]") == 1_000
 
 
 def test_text_that_runs_out_of_time_is_plain(monkeypatch):

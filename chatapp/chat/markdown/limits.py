@@ -7,7 +7,6 @@ MAX_PARAGRAPH_CHARS = 20_000
 MAX_DEPTH = 40  # A level of a list counts twice: the list and its item.
 MAX_TOKENS = 60_000  # A table cell is three.
 MAX_COLUMNS = 1_000
-MAX_LINK_CHARS = 200_000  # A reference can repeat one long address any number of times.
 MAX_FORMULA_CHARS = 4_000
 
 # Seconds of CPU time, so that a busy machine does not change how a message looks.
@@ -28,7 +27,6 @@ class Budget:
         self.highlight_seconds = HIGHLIGHT_SECONDS
         self._deadline = time.thread_time() + seconds
         self._steps = 0
-        self._link_chars = 0
 
     def check(self) -> None:
         if time.thread_time() > self._deadline:
@@ -39,8 +37,3 @@ class Budget:
         self._steps += 1
         if self._steps % 16 == 0:
             self.check()
-
-    def link(self, address: str) -> None:
-        self._link_chars += len(address)
-        if self._link_chars > MAX_LINK_CHARS:
-            raise TooComplex

@@ -101,14 +101,12 @@ class _Writer:
         return f"<{token.tag}>"
 
     def anchor(self, address: str) -> str:
-        self.budget.link(address)
         return f'<a href="{escape(address)}" target="_blank">' if address else "<a>"
 
     def image(self, token: Token) -> str:
         """A link, because fetching an image would send its address, and any secret in it, away."""
         address = str(token.attrs["src"])
         description = "".join(child.content for child in token.children or ()) or address
-        self.budget.link(description)
         label = escape(_("Image: %(description)s") % {"description": description})
         return label if self.in_link else f"{self.anchor(address)}{label}</a>"
 
