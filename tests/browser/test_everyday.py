@@ -98,7 +98,8 @@ def test_a_chat_is_titled_renamed_pinned_archived_and_deleted(ann, browse, claud
     page.get_by_role("link", name="Roses").click()
     option(page, "Delete")
     button(page, "Delete for good").click()
-    page.wait_for_url("/")
+    # The answer and the closing socket both lead home, and one may cut the other short.
+    expect(page).to_have_url("/")
     assert [chat.title for chat in Chat.objects.all()] == ["Newer"]
 
 
