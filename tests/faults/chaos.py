@@ -14,7 +14,10 @@ from tests.faults.provider import SUMMARY_SECONDS
 OUTAGE_SECONDS = 3
 #: A kill as the database comes back would lose what could not be saved while it was away.
 REST_SECONDS = 1.5
+#: Longer than a living process leaves a reply's lease as it is.
+RENEWAL_SECONDS = 2
 _TIDIES = "SELECT id, attempts FROM jobs_job WHERE status = 'running' AND function LIKE '%.tidy'"
+_LEASES = "SELECT id, lease_until FROM transcript_message WHERE status = 'writing'"
 
 
 class Chaos:
@@ -26,6 +29,8 @@ class Chaos:
         self.dealt = Counter()
         #: For each tidy that a kill interrupted, the seconds until it ran again.
         self.resumed_after = []
+        #: The ids of the replies whose process was killed as it wrote them.
+        self.orphans = set()
 
     def run(self, turns, rounds):
         kinds = [self.kill_web_mid_reply, self.kill_mid_tidy, self.take_database, self.lapse_leases]
@@ -45,10 +50,13 @@ class Chaos:
         return value
 
     def kill_web_mid_reply(self):
-        web = self.chance.randrange(len(self.site.webs))
-        if writing := self._when(lambda: time.monotonic() - self.witness.last_word_at[web] < 0.1):
-            self._kill(self.site.webs[web])
-        return writing
+        """Again if it misses: words on a page may be a reply's last, or another process's."""
+
+        def kill():
+            writing = time.monotonic() - self.witness.last_word_at < 0.1
+            return writing and self._kill(self.chance.choice(self.site.webs))
+
+        return self._when(kill)
 
     def kill_mid_tidy(self):
         def tidying():
@@ -60,18 +68,24 @@ class Chaos:
         return moment
 
     def _kill(self, process):
+        """Returns the replies that it was writing."""
         assert process.child.poll() is None, f"It had died by itself:\n{process.output}"
         process.kill()
         killed_at = time.monotonic()
         runs_jobs = process in (self.site.workers or self.site.webs)
         interrupted = set(self.site.rows(_TIDIES)) if runs_jobs else set()
+        leases = set(self.site.rows(_LEASES))
         process.start()
+        time.sleep(max(0, killed_at + RENEWAL_SECONDS - time.monotonic()))
+        orphans = {reply for reply, _ in leases & set(self.site.rows(_LEASES))} - self.orphans
+        self.orphans |= orphans
         while interrupted and time.monotonic() - killed_at < 300:
             waiting = interrupted & set(self.site.rows("SELECT id, attempts FROM jobs_job"))
             self.resumed_after += [time.monotonic() - killed_at] * len(interrupted - waiting)
             interrupted = waiting
             time.sleep(0.2)
         self.resumed_after += [float("inf")] * len(interrupted)
+        return orphans
 
     def take_database(self):
         """PostgreSQL crashes. SQLite cannot go away, so another program takes its lock."""

@@ -26,7 +26,7 @@ class Witness:
         self.acknowledged = {}
         #: turn: {word: when it first reached the page}
         self.shown = defaultdict(dict)
-        self.last_word_at = defaultdict(float)
+        self.last_word_at = 0
         self.resent = 0
 
 
@@ -39,16 +39,17 @@ class Chatter:
 
     def run(self, turns, reading_seconds):
         for turn in turns:
-            web, habit = self._send(turn), self.chance.random()
+            self._send(turn)
+            habit = self.chance.random()
             if habit < 0.05:
                 self._try("stop/")
             elif habit < 0.15:
                 self._try("tidy/")
             # Now and then the next message does not wait for this reply.
             if habit < 0.9:
-                self._watch(turn, web)
+                self._watch(turn)
                 time.sleep(self.chance.uniform(0, 2 * reading_seconds))
-        self._watch(turn, web)
+        self._watch(turn)
 
     def _any_web(self):
         return self.routing.randrange(len(self.person.site.webs))
@@ -58,31 +59,30 @@ class Chatter:
             self.person.post(path, self._any_web())
 
     def _send(self, turn):
-        """Returns the web process that took it. Some messages are submitted twice."""
+        """Some messages are submitted twice."""
         text = f"turn{turn}x I prefer plan {turn % 7}. {markdown(self.chance, 70)}"
-        client_id, takers = uuid4(), []
+        client_id, taken = uuid4(), 0
         wanted = 2 if self.chance.random() < 0.1 else 1
         for _ in _tries(f"Turn {turn} was never acknowledged."):
-            web = self._any_web()
             with suppress(httpx2.TransportError):
-                answer = self.person.send(text, web, client_id=client_id)
+                answer = self.person.send(text, self._any_web(), client_id=client_id)
                 assert answer.is_success or answer.is_server_error, answer.text
                 if answer.is_success:
                     self.witness.acknowledged[turn] = text
-                    takers.append(web)
-            if len(takers) == wanted:
-                return takers[0]
+                    taken += 1
+            if taken == wanted:
+                return
             self.witness.resent += 1
 
-    def _watch(self, turn, writer):
+    def _watch(self, turn):
         for _ in _tries(f"The page never saw the reply to turn {turn} end."):
             with (
                 suppress(OSError, WebSocketException),
                 self.person.tab(self._any_web(), self.revision) as tab,
             ):
-                return self._read(tab, turn, writer)
+                return self._read(tab, turn)
 
-    def _read(self, tab, turn, writer):
+    def _read(self, tab, turn):
         """Until the page shows no reply under way."""
         for _ in _tries(f"The reply to turn {turn} was left writing.", pause=0):
             try:
@@ -93,7 +93,7 @@ class Chatter:
             now = time.monotonic()
             for of, word in _WORD.findall(html):
                 self.witness.shown[int(of)].setdefault(int(word), now)
-                self.witness.last_word_at[writer] = now
+                self.witness.last_word_at = now
             if (state := _STATE.search(html)) and "data-busy" not in state[0]:
                 self.revision = int(state[1])
                 return
