@@ -9,6 +9,7 @@ import logging
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 ANTHROPIC_URL = "https://api.anthropic.com"
 _RETRY_PAUSES = (0.5, 1.5)
 _LONGEST_PAUSE = 10
+#: How long a connection is kept. With the SDK's 5, most turns would begin with a handshake.
+_IDLE_SECONDS = 60
 _TOO_LONG = ("prompt is too long", "context length", "context size", "context limit")
 _BY_STATUS = {
     401: Problem.KEY_REFUSED,
@@ -81,6 +84,8 @@ async def _keep_open(key: _Key, ready: asyncio.Future[AsyncAnthropic]) -> None:
 def _new_client(url: str, key: str) -> AsyncAnthropic:
     import anthropic
 
+    limits = copy(anthropic.DEFAULT_CONNECTION_LIMITS)
+    limits.keepalive_expiry = _IDLE_SECONDS
     return anthropic.AsyncAnthropic(
         base_url=url,
         # With no key the SDK would look for other credentials, and send them to this server.
@@ -89,7 +94,7 @@ def _new_client(url: str, key: str) -> AsyncAnthropic:
         max_retries=0,
         timeout=anthropic.Timeout(None, connect=10),
         # It reads a stream with much less CPU than the default transport.
-        http_client=anthropic.DefaultAioHttpClient(),
+        http_client=anthropic.DefaultAioHttpClient(limits=limits),
     )
 
 
