@@ -12,7 +12,7 @@ from django.core.management import execute_from_command_line
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
-    # At Python's default of 700, start-up keeps stopping to look for garbage among its imports.
+    # At Python's default, start-up keeps stopping to look for garbage among its imports.
     gc.set_threshold(20_000)
     # A terminal or file that lacks a character of a chat's title must not end the command.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")

@@ -1,10 +1,10 @@
-"""Queries that are written with the ORM and turned into SQL once.
+"""Queries that are written with the ORM, and saves, which are turned into SQL once.
 
 Writing a small query takes Django ten times as long as a database takes to answer it, and a turn
 makes two dozen before its first token. Use this on that path, and plain querysets elsewhere.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache, wraps
 from inspect import signature
@@ -41,6 +41,39 @@ def first[Row](rows: list[Row]) -> Row | None:
     return rows[0] if rows else None
 
 
+def store(instance: models.Model) -> None:
+    """Save all its fields. It sends no signal, and what it refers to must be stored already."""
+    connection, adding = connections[DEFAULT_DB_ALIAS], instance._state.adding
+    sql, fields = _saving(type(instance), adding)
+    values = [f.get_db_prep_save(f.pre_save(instance, adding), connection) for f in fields]
+    [(stored_pk,)] = _rows(connection, sql, values)
+    if instance.pk is None:
+        instance.pk = stored_pk
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _saving(model: Any, adding: bool) -> tuple[str, list[Any]]:
+    meta, quote = model._meta, connections[DEFAULT_DB_ALIAS].ops.quote_name
+    fields = [f for f in meta.concrete_fields if f is not (meta.auto_field if adding else meta.pk)]
+    table, pk = quote(meta.db_table), quote(meta.pk.column)
+    columns = [quote(field.column) for field in fields]
+    if adding:
+        names, slots = ", ".join(columns), ", ".join("%s" for _ in columns)
+        return f"INSERT INTO {table} ({names}) VALUES ({slots}) RETURNING {pk}", fields
+    changes = ", ".join(f"{column} = %s" for column in columns)
+    return f"UPDATE {table} SET {changes} WHERE {pk} = %s RETURNING {pk}", [*fields, meta.pk]
+
+
+def _rows(connection: Any, sql: str, values: Sequence[Any]) -> Any:
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # Django's cursor writes values into the SQL, which must then be planned every time.
+            cursor.cursor = connection.Database.Cursor(connection.connection)
+        cursor.execute(sql, values)
+        return cursor.fetchall()
+
+
 class _Argument(models.Expression):
     def __init__(self, position: int, kind: type) -> None:
         super().__init__(_FIELDS[kind]())
@@ -48,11 +81,6 @@ class _Argument(models.Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
-
-
-def _planning_once(connection: Any) -> Any:
-    """Django's cursor writes values into the SQL, which PostgreSQL must then plan every time."""
-    return connection.Database.Cursor(connection.connection)
 
 
 class _Query:
@@ -78,11 +106,8 @@ class _Query:
             else each
             for each in self._parameters
         ]
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                cursor.cursor = _planning_once(connection)
-            cursor.execute(self._sql, values)
-            rows = self._compiler.apply_converters(cursor.fetchall(), self._converters)
+        rows = _rows(connection, self._sql, values)
+        rows = self._compiler.apply_converters(rows, self._converters)
         return list(map(self._instance if self._model else tuple, rows))
 
     def _instance(self, row: list[Any]) -> Any:

@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from chatapp.prepared import prepared
+from chatapp.prepared import prepared, store
 from chatapp.transcript import tree
 from chatapp.transcript.models import Chat, Message
 from compaction.messages import Text
@@ -62,3 +62,19 @@ def test_each_call_has_its_own_arguments_and_typed_values(chats):
 def test_text_stays_text(chats):
     run = prepared(titled)
     assert [run(chat.title) for chat in chats] == [[chat] for chat in chats]
+
+
+def test_a_save_stores_what_the_orm_would_and_no_other_row(chats, django_assert_num_queries):
+    full, empty = chats
+    message = Message(chat=empty, role="user", client_id=uuid4(), lease_until=timezone.now())
+    message.write([Text("'; -- 100%s 说")])
+    empty.title, empty.forks = "%(title)s", [[0, 3]]
+    with django_assert_num_queries(2):
+        store(message)
+        empty.leaf = message
+        store(empty)
+    message.pinned = True
+    store(message)
+    assert stored(empty.messages.get()) == stored(message)
+    assert stored(Chat.objects.get(pk=empty.pk)) == stored(empty)
+    assert Chat.objects.get(pk=full.pk).title == full.title

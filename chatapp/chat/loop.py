@@ -2,20 +2,19 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
 from typing import Any
 
 from django.db import close_old_connections
 
-from chatapp.chat import queueing
+from chatapp.chat import pool, queueing
 from chatapp.chat.queueing import Rank
 
 #: None in a worker or a command.
 server: asyncio.AbstractEventLoop | None = None
 
 # Channels would put every socket's queries on one thread.
-_threads = ThreadPoolExecutor(8, "database")
+_threads = pool.Share(8)
 _tasks: set[asyncio.Task[None]] = set()
 
 
@@ -41,4 +40,4 @@ async def database[*Arguments, T](
         return function(*args)
 
     async with queueing.work.turn(rank):
-        return await asyncio.get_running_loop().run_in_executor(_threads, call)
+        return await _threads.run(call)

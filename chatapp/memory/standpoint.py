@@ -30,7 +30,7 @@ class StoredHistory:
     index_version: int
 
     def between(self, first: int, last: int) -> Sequence[messages.Message]:
-        return [message.value for message in self.branch.between(first, last)]
+        return self.branch.values_between(first, last)
 
     def get(self, ids: Iterable[int]) -> Mapping[int, messages.Message]:
         return {message.id: message for message in self.branch.values(ids)}

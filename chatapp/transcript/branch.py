@@ -2,9 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
+from chatapp.prepared import prepared
 from chatapp.transcript.models import ENGINE_FIELDS, Chat, Message, Place, Placed, engine_message
 from compaction import messages
 
@@ -67,7 +70,19 @@ class Branch:
         return self.keep(self.chat.between(first, min(last, self.depth)))
 
     def values(self, ids: Iterable[int]) -> list[messages.Message]:
-        """Recall reads a hundred for each turn, so they are spared becoming instances."""
         rows = Message.objects.filter(pk__in=ids).values_list("chat", "segment", *ENGINE_FIELDS)
-        found = ((row[1], engine_message(*row[2:])) for row in rows if row[0] == self.chat.pk)
+        return self._values(row[1:] for row in rows if row[0] == self.chat.pk)
+
+    def values_between(self, first: int, last: int) -> list[messages.Message]:
+        return self._values(_rows_between(self.chat.pk, first, min(last, self.depth)))
+
+    def _values(self, rows: Iterable[tuple[Any, ...]]) -> list[messages.Message]:
+        """A turn may read hundreds, so they are spared becoming instances."""
+        found = ((row[0], engine_message(*row[1:])) for row in rows)
         return [message for segment, message in found if self.holds(segment, message.depth)]
+
+
+@prepared
+def _rows_between(chat_id: UUID, first: int, last: int) -> QuerySet[Message, Any]:
+    rows = Message.objects.filter(chat=chat_id, depth__range=(first, last)).order_by("depth")
+    return rows.values_list("segment", *ENGINE_FIELDS)

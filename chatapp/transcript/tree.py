@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from chatapp.prepared import first, prepared
+from chatapp.prepared import first, prepared, store
 from chatapp.transcript import signals
 from chatapp.transcript.models import Chat, Message
 
@@ -20,7 +20,7 @@ def editing(chat_id: UUID | str) -> Iterator[Chat]:
             raise Chat.DoesNotExist
         chat.revision += 1
         yield chat
-        chat.save()
+        store(chat)
         signals.changed.send(Chat, chat=chat)
 
 
@@ -47,7 +47,7 @@ def add(chat: Chat, message: Message, *, parent: Message | None) -> Message:
         chat.switched_at = chat.revision
         if chat.messages.filter(segment=message.segment, depth=message.depth).exists():
             _fork(chat, message)
-    message.save()
+    store(message)
     chat.leaf, chat.updated_at = message, message.created_at
     return message
 

@@ -1,19 +1,9 @@
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
-
-import pytest
 
 from chatapp.chat.queueing import Queue, Rank
 
 
-@pytest.fixture
-def run():
-    """On a loop of its own: a browser test may have left one running in this thread."""
-    with ThreadPoolExecutor(1) as thread:
-        yield lambda work: thread.submit(asyncio.run, asyncio.wait_for(work, 30)).result()
-
-
-def test_work_goes_one_at_a_time_by_rank_and_then_by_arrival(run):
+def test_work_goes_one_at_a_time_by_rank_and_then_by_arrival(on_a_loop):
     queue, log = Queue(head_start=60), []
 
     async def work(name, rank):
@@ -26,22 +16,22 @@ def test_work_goes_one_at_a_time_by_rank_and_then_by_arrival(run):
         ranks = [Rank.USUAL, Rank.USUAL, Rank.URGENT, Rank.USUAL, Rank.URGENT]
         await asyncio.gather(*map(work, "abcde", ranks, strict=True))
 
-    run(burst())
+    on_a_loop(burst())
     assert "".join(log) == "aacceebbdd"
     assert not queue.is_busy
 
 
-def test_slow_work_holds_no_one_up(run):
+def test_slow_work_holds_no_one_up(on_a_loop):
     queue = Queue(head_start=0.001)
 
     async def overtake():
         async with queue.turn(Rank.URGENT), queue.turn(Rank.USUAL):
             return "both ran"
 
-    assert run(overtake()) == "both ran"
+    assert on_a_loop(overtake()) == "both ran"
 
 
-def test_no_more_go_abreast_than_are_allowed(run):
+def test_no_more_go_abreast_than_are_allowed(on_a_loop):
     queue, running, most = Queue(head_start=60, abreast=2), set(), []
 
     async def work(number):
@@ -54,11 +44,11 @@ def test_no_more_go_abreast_than_are_allowed(run):
     async def burst():
         await asyncio.gather(*map(work, range(7)))
 
-    run(burst())
+    on_a_loop(burst())
     assert max(most) == 2 and len(most) == 7
 
 
-def test_a_lull_comes_when_the_queue_empties_or_its_time_is_up(run):
+def test_a_lull_comes_when_the_queue_empties_or_its_time_is_up(on_a_loop):
     queue, log = Queue(head_start=60), []
 
     async def work(name, gate):
@@ -79,11 +69,11 @@ def test_a_lull_comes_when_the_queue_empties_or_its_time_is_up(run):
         gate.set()
         await others
 
-    run(burst())
+    on_a_loop(burst())
     assert log == ["idle", "impatient", "a", "b", "patient"]
 
 
-def test_work_that_fails_or_is_cancelled_gives_up_its_place(run):
+def test_work_that_fails_or_is_cancelled_gives_up_its_place(on_a_loop):
     queue = Queue(head_start=60)
 
     async def work(number):
@@ -98,7 +88,7 @@ def test_work_that_fails_or_is_cancelled_gives_up_its_place(run):
         tasks[2].cancel()
         return await asyncio.gather(*tasks, return_exceptions=True)
 
-    *ended, last = run(burst())
+    *ended, last = on_a_loop(burst())
     assert list(map(type, ended)) == [
         asyncio.CancelledError,
         ZeroDivisionError,

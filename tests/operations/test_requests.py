@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from chatapp.operations import bodies
 from chatapp.operations.management.commands import serve
+from chatapp.operations.threads import Threads
 from chatapp.transcript.models import Chat
 from tests.live import settle
 
@@ -60,6 +61,28 @@ def test_stalled_senders_hold_up_no_page_and_half_a_message_is_not_stored(live, 
         assert connection.recv(12) == b"HTTP/1.1 200"
     settle()
     assert [chat.pk for chat in Chat.objects.all()] == [ann.chat_id]
+
+
+@pytest.mark.parametrize("pieces", [0, 2, 40])
+def test_an_answer_arrives_whole_and_little_of_it_is_ever_held(on_a_loop, pieces):
+    chunks, sent, held = [bytes([n]) * 100_000 for n in range(pieces)], [], []
+
+    def view(environ, start_response):
+        start_response("200 OK", [])
+        for made, chunk in enumerate(chunks):
+            held.append(made - len(sent))
+            yield chunk
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"method": "GET", "path": "/", "query_string": b"", "http_version": "1.1"}
+    on_a_loop(Threads(view)(scope | {"headers": []}, None, send))
+    start, *body = sent
+    assert start["status"] == 200
+    assert b"".join(piece["body"] for piece in body) == b"".join(chunks)
+    assert [bool(piece.get("more_body")) for piece in body] == [True] * pieces + [False]
+    assert max(held, default=0) <= 3
 
 
 def test_pages_allow_only_this_sites_scripts_and_styles(admin_client):
