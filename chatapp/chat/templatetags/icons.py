@@ -1,16 +1,24 @@
+"""Icons are drawn in place. A browser takes far longer over hundreds of `<use>` references."""
+
+import re
 from functools import cache
 
 from django import template
-from django.templatetags.static import static
-from django.utils.html import format_html
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 register = template.Library()
 
 
 @register.simple_tag
-@cache
 def icon(name: str) -> SafeString:
-    return format_html(
-        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
-    )
+    return _icons()[name]
+
+
+@cache
+def _icons() -> dict[str, SafeString]:
+    symbols = re.findall(r'<symbol id="(\w+)">(.+)</symbol>', render_to_string("icons.svg"))
+    return {
+        name: SafeString(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}</svg>')
+        for name, shapes in symbols
+    }
