@@ -46,4 +46,4 @@ class LiveReply:
 
 
 def _swap(style: str, target: str, html: str) -> str:
-    return f'<div hx-swap-oob="{style}:{target}">{html}</div>'
+    return f'<hx-step hx-swap="{style}" hx-target="{target}">{html}</hx-step>'

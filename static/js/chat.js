@@ -1,5 +1,6 @@
 // The chat page.
 
+import "./shell.js";
 import "./attachments.js";
 import "./commands.js";
 import "./composer.js";

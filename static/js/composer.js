@@ -1,5 +1,6 @@
 // The message box. A message is kept in the browser until the server has acknowledged it.
 
+import htmx from "../vendor/htmx.js";
 import { attached, uploads } from "./attachments.js";
 import * as drafts from "./drafts.js";
 import { complain } from "./feedback.js";
@@ -63,7 +64,7 @@ async function send({ id, text, fileIds }) {
   drafts.keep("doubtful", (doubtful = null));
   drafts.keep("draft", null);
   if (body.has("new")) history.replaceState(null, "", document.getElementById("main").dataset.chat);
-  if (html) htmx.swap(form, html, { swapStyle: "none" });
+  if (html) await htmx.swap({ sourceElement: form, text: html });
   if (body.has("new")) htmx.trigger(document.body, "chats-changed");
 }
 
@@ -91,7 +92,12 @@ box.addEventListener("keydown", (event) => {
 
 box.addEventListener("input", saveDraft);
 attached.addEventListener("change", saveDraft);
-document.getElementById("stop").addEventListener("click", () => box.focus());
+
+// Stop sits in the form, but has no use for the draft.
+document.getElementById("stop").addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+  ctx.request.body = new FormData();
+  box.focus();
+});
 
 const saved = drafts.load("draft") ?? [{ text: "", files: "" }];
 const typing = saved.pop();

@@ -1,5 +1,7 @@
 // The chat list and the memory panel: beside the chat on a wide screen, over it on a narrow one.
 
+import htmx from "../vendor/htmx.js";
+
 const body = document.body;
 const isOpen = (name) => Boolean(document.getElementById(name)?.checkVisibility());
 const covers = (name) => isOpen(name) && getComputedStyle(document.getElementById(name)).position === "fixed";

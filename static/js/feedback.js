@@ -25,17 +25,13 @@ function fadeLater(milliseconds = 10_000) {
   toastTimer = setTimeout(() => (toast.matches(":hover") ? fadeLater() : toast.replaceChildren()), milliseconds);
 }
 
-document.addEventListener("htmx:configRequest", (event) => {
-  event.detail.headers["X-CSRFToken"] = csrfToken();
+document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+  ctx.request.headers["X-CSRFToken"] = csrfToken();
+  // A button can be redrawn while its request is out. htmx would then drop the answer's dialog or toast.
+  if (ctx.swap === "none") ctx.target = document.body;
 });
 
-// A button can be redrawn while its request is out. htmx would then lose the answer's dialog or toast.
-document.addEventListener("htmx:beforeRequest", ({ detail }) => {
-  detail.elt.getRootNode = () => document;
-  if (!detail.elt.hasAttribute("hx-swap") && !detail.etc.swapOverride) detail.target = document.body;
-});
-
-document.addEventListener("htmx:oobAfterSwap", ({ detail: { target } }) => {
+document.addEventListener("htmx:after:settle", ({ target }) => {
   if (target === dialog) {
     dialog.close();
     dialog.showModal();
@@ -45,14 +41,18 @@ document.addEventListener("htmx:oobAfterSwap", ({ detail: { target } }) => {
   }
 });
 
-document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
-  if (successful && xhr.status === 204 && dialog.contains(elt)) dialog.close();
-  if (successful && elt.matches("form[data-reset]")) elt.reset();
+document.addEventListener("htmx:after:request", ({ detail: { ctx: { sourceElement, response } } }) => {
+  if (response.status === 204 && dialog.contains(sourceElement)) dialog.close();
+  if (response.raw.ok && sourceElement.matches("form[data-reset]")) sourceElement.reset();
 });
 
-for (const failure of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(failure, ({ detail: { xhr } }) => complain(explain(xhr.status, xhr.responseText)));
-}
+document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => {
+  complain(explain(ctx.response.status, ctx.text));
+  // A refusal is plain text that may quote anything, and htmx would still look in it for swaps.
+  ctx.text = "";
+});
+
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => complain(explain(ctx?.response?.status)));
 
 dialog.addEventListener("click", (event) => {
   if (event.target.closest("[data-close]")) dialog.close();

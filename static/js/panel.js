@@ -1,9 +1,11 @@
 // The memory panel is fetched after every turn. A section that is the same stays, under the pointer.
 
+import htmx from "../vendor/htmx.js";
+
 const sources = new WeakMap();
 
-htmx.defineExtension("sections", {
-  handleSwap(style, panel, fragment) {
+htmx.registerExtension("sections", {
+  handle_swap(style, panel, fragment) {
     if (style !== "sections") return false;
     const sections = [...fragment.children];
     const changed = sections.filter((section, at) => sources.get(panel.children[at]) !== section.outerHTML);

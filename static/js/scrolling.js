@@ -1,5 +1,7 @@
 // Following the newest words, until the person scrolls away; and keeping their place when they do.
 
+import htmx from "../vendor/htmx.js";
+
 const scroller = document.getElementById("scroller");
 const transcript = document.getElementById("transcript");
 const toNewest = document.getElementById("to-newest");
@@ -73,10 +75,10 @@ htmx.onLoad((element) => {
 });
 
 let restore;
-transcript.addEventListener("htmx:beforeSwap", ({ target }) => {
+transcript.addEventListener("htmx:before:swap", ({ target }) => {
   if (target.matches(".more")) restore = markReading();
 });
-transcript.addEventListener("htmx:afterSwap", () => {
+transcript.addEventListener("htmx:after:settle", () => {
   restore?.();
   restore = null;
 });

@@ -1,5 +1,6 @@
 // What every page for a signed-in person does.
 
+import htmx from "../vendor/htmx.js";
 import "./drawers.js";
 import "./feedback.js";
 

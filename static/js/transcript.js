@@ -1,5 +1,6 @@
 // Putting messages and markers in their places as they arrive.
 
+import htmx from "../vendor/htmx.js";
 import { follow, markPlace, markReading, show, stopFollowing } from "./scrolling.js";
 
 const transcript = document.getElementById("transcript");
@@ -55,8 +56,8 @@ function showOnly(items) {
   return items.filter((item) => item.isConnected);
 }
 
-htmx.defineExtension("upsert", {
-  handleSwap(style, target, fragment) {
+htmx.registerExtension("upsert", {
+  handle_swap(style, target, fragment) {
     if (style === "page") return showOnly([...fragment.children]);
     if (style !== "upsert") return false;
     const [items, restore] = [[...fragment.children], markReading()];
@@ -77,7 +78,7 @@ export function ruleTidied() {
     message.classList.toggle("tidied", depthOf(message) < verbatimFrom);
   }
 }
-transcript.addEventListener("htmx:afterSwap", ruleTidied);
+transcript.addEventListener("htmx:after:swap", ruleTidied);
 ruleTidied();
 
 // Going to another version keeps that message in view; any other change of branch goes to its end.

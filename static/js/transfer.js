@@ -1,5 +1,7 @@
 // Uploading exports. Each file is the whole body of a request, so the browser streams it from disk.
 
+import htmx from "../vendor/htmx.js";
+import "./shell.js";
 import { csrfToken, explain } from "./server.js";
 
 const form = document.getElementById("import");
@@ -43,6 +45,6 @@ form.addEventListener("submit", async (event) => {
 addEventListener("beforeunload", (event) => uploading.hidden || event.preventDefault());
 
 // The button that was pressed goes with its import.
-document.getElementById("imports").addEventListener("htmx:afterRequest", ({ detail: { elt } }) => {
-  if (elt.matches("button")) form.elements.file.focus();
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.matches(".import button")) form.elements.file.focus();
 });

@@ -169,3 +169,18 @@ def test_the_trial_models_download_shows_its_progress(ann, browse, monkeypatch):
     send(page, "Hello")
     expect(page.get_by_text("Downloading the trial model: 42%")).to_be_visible()
     button(page, "Stop").click()
+
+
+def test_a_refusal_stays_text_and_stop_leaves_the_draft_at_home(ann, browse, claude):
+    claude.script(Reply("Half of it", Hold()))
+    quoted = '<b hx-swap-oob="innerHTML:#title">Taken</b>'
+    page = opened(ann, browse)
+    send(page, "Go on")
+    expect(reply(page)).to_contain_text("Half of it")
+    box(page).fill("Not sent yet")
+    page.route("**/stop/", lambda route: route.fulfill(status=422, body=quoted))
+    with page.expect_request("**/stop/") as stop:
+        button(page, "Stop").click()
+    expect(page.locator("#toast")).to_have_text(quoted)
+    expect(page.locator("#title")).not_to_have_text("Taken")
+    assert not stop.value.post_data

@@ -129,7 +129,7 @@ def test_an_installed_copy_serves_from_any_folder(source, tmp_path):
     try:
         web.start()
         assert "Sign in" in get(web.url).text
-        for name in ("installed.txt", "css/base.css", "django_htmx/htmx-2.min.js"):
+        for name in ("installed.txt", "css/base.css", "vendor/htmx.js"):
             assert get(f"{web.url}/static/{name}").status_code == 200
     finally:
         web.stop()
