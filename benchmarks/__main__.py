@@ -67,9 +67,10 @@ def measure(run: Run, options: argparse.Namespace) -> None:
     )
     for suite in SUITES:
         measurements = chosen(suite, options.only)
-        figures = run.measure(TidyChat, measurements, profile=options.profile)
-        if suite == "headline" and options.peer:
-            report.pair(figures, run.measure(partial(OpenWebUI, options.peer), measurements))
+        peer = partial(OpenWebUI, options.peer) if suite == "headline" and options.peer else None
+        figures, theirs = run.measure(TidyChat, peer, measurements, profile=options.profile)
+        if peer:
+            report.pair(figures, theirs)
         if figures:
             table = report.comparison if suite == "headline" else report.listing
             print(f"\n{table(figures)}", flush=True)

@@ -1,4 +1,4 @@
-"""Taking measurements of one product after the other, never of both at once."""
+"""Taking measurements of products in turn, never of two at once."""
 
 import signal
 import sys
@@ -35,23 +35,35 @@ class Run:
 
     def measure(
         self,
-        kind: Callable[..., Product],
+        ours: Callable[..., Product],
+        peer: Callable[..., Product] | None,
         measurements: Sequence[Measurement],
         *,
         profile: bool = False,
+    ) -> tuple[list[Figure], list[Figure]]:
+        """They change places after each scene, so that the machine has less time to drift."""
+        our_figures: list[Figure] = []
+        peer_figures: list[Figure] = []
+        for _, group in groupby(measurements, lambda m: (m.prepare, m.scaled)):
+            of_a_scene = list(group)
+            our_figures += self._play(ours, of_a_scene, profile=profile)
+            if peer:
+                peer_figures += self._play(peer, of_a_scene, profile=False)
+        return our_figures, peer_figures
+
+    def _play(
+        self, kind: Callable[..., Product], measurements: Sequence[Measurement], *, profile: bool
     ) -> list[Figure]:
         figures: list[Figure] = []
-        for (prepare, scaled), group in groupby(measurements, lambda m: (m.prepare, m.scaled)):
-            install = partial(kind, self.model, logs=self.logs, scaled=scaled)
-            self.model.behave(Manner(summary_delay=0))
-            with (
-                self._step(f"{prepare.__name__}, with preparing and starting"),
-                scenes.staged(
-                    prepare, install, self.browser, self.cache, quick=self.quick
-                ) as scene,
-            ):
-                for measurement in () if self.prepare_only else group:
-                    figures += self._take(measurement, scene, profile=profile)
+        prepare, scaled = measurements[0].prepare, measurements[0].scaled
+        install = partial(kind, self.model, logs=self.logs, scaled=scaled)
+        self.model.behave(Manner(summary_delay=0))
+        with (
+            self._step(f"{prepare.__name__}, with preparing and starting"),
+            scenes.staged(prepare, install, self.browser, self.cache, quick=self.quick) as scene,
+        ):
+            for measurement in () if self.prepare_only else measurements:
+                figures += self._take(measurement, scene, profile=profile)
         return figures
 
     def _take(
