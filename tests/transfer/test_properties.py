@@ -90,7 +90,8 @@ def test_a_chat_with_any_value_changed_opens_or_is_reported(cy, bring, name):
         container, key = spots[data.draw(st.integers(0, len(spots) - 1))]
         container[key] = value
         report = bring(cy, [record])
-        assert report.read + report.failed == 1
+        in_part = any("were left out" in problem for problem in report.problems)
+        assert (report.read, report.failed) in ([(1, 1)] if in_part else [(1, 0), (0, 1)])
         for chat in cy.user.chats.all():
             assert cy.client.get(chat.get_absolute_url()).status_code == 200
 
