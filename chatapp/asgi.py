@@ -1,4 +1,4 @@
-"""Sockets and replies run on the event loop; pages run on fixed pools of threads."""
+"""Sockets and replies run on the event loop; pages run on a limited number of threads."""
 
 import os
 

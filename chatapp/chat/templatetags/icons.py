@@ -1,4 +1,4 @@
-"""Icons are drawn in place. A browser takes far longer over hundreds of `<use>` references."""
+"""Icons are drawn in place, which spares the browser a shadow tree for each."""
 
 import re
 from functools import cache
